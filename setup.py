@@ -1,0 +1,67 @@
+"""Compile every .pyx file in w2v_c/_kernels, the tiled kernel once for each instruction set."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CompileError
+
+KERNELS = Path("w2v_c/_kernels")
+TILED_FLAGS = {"baseline": [], "avx2": ["-mavx2", "-mfma"], "avx512": ["-mavx512f", "-mfma"]}
+# Tile shapes are constant arguments, which only forced inlining turns into unrolled register code.
+FORCE_INLINE = ("CYTHON_INLINE", "inline __attribute__((always_inline))")
+
+
+class BuildKernels(build_ext):
+    """Leaves out the builds of the tiled kernel that the compiler or the target cannot have."""
+
+    def compiles(self, condition):
+        with tempfile.TemporaryDirectory() as folder:
+            probe = Path(folder, "probe.c")
+            probe.write_text(f"typedef char holds[\n#if {condition}\n1\n#else\n-1\n#endif\n];\n")
+            try:
+                self.compiler.compile([str(probe)], output_dir=folder, extra_postargs=["-w"])
+            except CompileError:
+                return False
+        return True
+
+    def build_extensions(self):
+        has_vectors = self.compiles("defined(__GNUC__) || defined(__clang__)")
+        is_x86 = has_vectors and self.compiles("defined(__x86_64__)")
+        buildable = {"baseline": has_vectors, "avx2": is_x86, "avx512": is_x86}
+        self.extensions[:] = [e for e in self.extensions if buildable.get(e.name.rpartition(".")[2], True)]
+        for extension in self.extensions:
+            name = extension.name.rpartition(".")[2]
+            if self.compiler.compiler_type != "msvc":
+                extension.extra_compile_args += ["-O3", "-g0", "-fno-math-errno"]
+            if name in TILED_FLAGS:
+                extension.extra_compile_args += TILED_FLAGS[name]
+                extension.define_macros.append(FORCE_INLINE)
+        self.parallel = self.parallel or os.cpu_count()
+        super().build_extensions()
+
+
+extensions = [
+    Extension(
+        f"w2v_c._kernels.{source.stem}",
+        [source.as_posix()],
+        include_dirs=[str(KERNELS)],
+        depends=[(KERNELS / "simd.h").as_posix()],
+    )
+    for source in sorted(KERNELS.glob("*.pyx"))
+]
+directives = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "initializedcheck": False,
+    "auto_pickle": False,
+}
+setup(
+    ext_modules=cythonize(extensions, build_dir="build/cython", compiler_directives=directives),
+    cmdclass={"build_ext": BuildKernels},
+)

@@ -1,0 +1,98 @@
+"""The native file: a safetensors container holding arrays, and a JSON description that refers to them."""
+
+import json
+import os
+import zlib
+from typing import Any
+
+import numpy as np
+
+from .._files import draft_of, is_plain_file, name_of, read_bytes, reading, replacing
+
+VERSION = 1
+_STATE, _CHECKSUM = "state", "state_crc32"
+
+Tensors = dict[str, np.ndarray]
+
+
+def _crc(array: np.ndarray) -> int:
+    return zlib.crc32(array.reshape(-1).view(np.uint8).data)
+
+
+def write(target: Any, root: Any, tensors: Tensors) -> None:
+    from safetensors import SafetensorError
+    from safetensors.numpy import save, save_file
+
+    checks = {name: [_crc(array), array.dtype.name, array.shape] for name, array in tensors.items()}
+    state = np.frombuffer(json.dumps({"version": VERSION, "arrays": checks, "root": root}).encode(), np.uint8)
+    tensors = {**tensors, _STATE: state, _CHECKSUM: np.array([_crc(state)], np.int64)}
+    metadata = {"format": "w2v_c", "version": str(VERSION)}
+    if not is_plain_file(target):
+        with replacing(target) as file:
+            file.write(save(tensors, metadata))
+        return
+    with draft_of(target) as draft:
+        try:
+            save_file(tensors, draft, metadata)
+        except SafetensorError as error:
+            raise OSError(f"cannot write {target}: {error}") from error
+
+
+def is_native(start: bytes) -> bool:
+    return start[8:10] == b'{"'
+
+
+def read(source: Any, mmap: str | None = None) -> tuple[Any, Tensors]:
+    """The description and the arrays. Mapped arrays are not read, and so not checked."""
+    from safetensors import SafetensorError, safe_open
+    from safetensors.numpy import load
+
+    name = name_of(source)
+    if mmap and not is_plain_file(source):
+        raise OSError(f"cannot mmap {name}: only an uncompressed local file can be mapped")
+    try:
+        if is_plain_file(source):
+            path = os.path.expanduser(source)
+            with safe_open(path, "np"):  # checks the layout against the file's length
+                tensors = _read_arrays(path, mmap)
+        else:
+            with reading(source) as file:
+                tensors = {key: np.require(array, None, "W") for key, array in load(read_bytes(file, name, -1)).items()}
+    except (SafetensorError, KeyError) as error:
+        raise ValueError(f"{name} is truncated or corrupt: {error}") from None
+    if _STATE not in tensors or _CHECKSUM not in tensors:
+        raise ValueError(f"{name} is corrupt, or is a safetensors file that w2v_c did not write")
+    if [_crc(tensors[_STATE])] != tensors[_CHECKSUM].tolist():
+        raise ValueError(f"{name} is corrupt: its description fails its checksum")
+    state = json.loads(tensors[_STATE].tobytes())
+    if state["version"] > VERSION:
+        raise ValueError(
+            f"{name} has format version {state['version']}, from a newer w2v_c; this one reads up to {VERSION}"
+        )
+    for key, (crc, dtype, shape) in state["arrays"].items():
+        array = tensors.get(key)
+        if array is None or (array.dtype.name, list(array.shape)) != (dtype, shape) or not (mmap or _crc(array) == crc):
+            raise ValueError(f"{name} is corrupt: the array {key} fails its checksum")
+    return state["root"], tensors
+
+
+def _read_arrays(path: str, mmap: str | None) -> Tensors:
+    # The library hands out copies only, so the arrays are taken from the offsets in the header.
+    with open(path, "rb") as file:
+        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        header.pop("__metadata__", None)
+        origin, tensors = file.tell(), {}
+        for key, entry in header.items():
+            kind, (start, stop) = entry["dtype"], entry["data_offsets"]
+            dtype = np.dtype(bool) if kind == "BOOL" else np.dtype(_DTYPES[kind])
+            if mmap and stop > start:
+                # Writes to a shared mapping would break the checksums, so "r+" gets private pages as "c" does.
+                array = np.memmap(file, dtype, "r" if mmap == "r" else "c", origin + start, tuple(entry["shape"]))
+            else:
+                file.seek(origin + start)
+                array = np.fromfile(file, dtype, (stop - start) // dtype.itemsize).reshape(entry["shape"])
+            tensors[key] = array
+    return tensors
+
+
+_DTYPES = {f"{kind.upper()}{8 * size}": f"<{kind}{size}" for kind in "fiu" for size in (1, 2, 4, 8)}

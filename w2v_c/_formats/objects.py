@@ -1,0 +1,173 @@
+"""Turns a model's attributes into JSON and arrays, and back, without running anything from the file."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from .native import Tensors
+
+_PLAIN = {str, int, float, bool, type(None)}
+_COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+
+
+class Described:
+    """An object that is saved as its `__getstate__()`."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+
+
+class MissingFunction:
+    """Stands for a saved function that was not at hand when loading. Only using it is an error."""
+
+    def __init__(self, name: str, attribute: str) -> None:
+        self.name, self.attribute = name, attribute
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        raise RuntimeError(
+            f"this model's {self.attribute} is the function {self.name}, which was not found when it was loaded; "
+            f"import its module first, or pass it: load(path, {self.attribute}=function)"
+        )
+
+
+def name_of_function(function: Any) -> str:
+    if isinstance(function, MissingFunction):
+        return function.name
+    if not hasattr(function, "__qualname__"):
+        return f"{type(function).__module__}:<a {type(function).__qualname__}>"
+    return f"{function.__module__}:{function.__qualname__}"
+
+
+def find_imported(name: str) -> Any:
+    """What `module:qualified.name` refers to, if that module is already imported and defines it."""
+    module, _, path = name.partition(":")
+    if name == "builtins:hash":
+        return hash
+    if module.startswith("w2v_c.") and path.isidentifier():
+        try:
+            import_module(module)
+        except ImportError:
+            return None
+    found: Any = None if module.partition(".")[0] in sys.stdlib_module_names else sys.modules.get(module)
+    for part in path.split("."):
+        found = getattr(found, "__dict__", {}).get(part)
+    found = found.__func__ if isinstance(found, staticmethod) else found
+    return found if callable(found) and name_of_function(found) == name else None
+
+
+def restore_function(name: str, attribute: str, functions: Mapping[str, Callable[..., Any]]) -> Any:
+    return functions.get(attribute) or find_imported(name) or MissingFunction(name, attribute)
+
+
+class Describer:
+    def __init__(self) -> None:
+        self.tensors: Tensors = {}
+        self._names: dict[int, tuple[str, np.ndarray]] = {}
+
+    def state(self, value: Described, state: Mapping[str, Any], path: str) -> dict[str, Any]:
+        ours = next(cls for cls in type(value).__mro__ if cls.__module__.startswith("w2v_c."))
+        described = {name: self.describe(item, f"{path}.{name}".lstrip(".")) for name, item in state.items()}
+        return {"object": name_of_function(ours), "subclass": name_of_function(type(value)), "state": described}
+
+    def describe(self, value: Any, path: str) -> Any:
+        if type(value) in _PLAIN:
+            return value
+        if isinstance(value, np.generic) and value.dtype.kind in "biufU":
+            return value.item()
+        if isinstance(value, np.ndarray):
+            return self._array(value, path)
+        if isinstance(value, Described):
+            return self.state(value, value.__getstate__(), path)  # type: ignore[arg-type]
+        for name, kind in _COLLECTIONS.items():
+            if isinstance(value, kind):
+                return {name: self._items(list(value), path)}  # type: ignore[call-overload]
+        if isinstance(value, Mapping):
+            return {"keys": self._items(list(value), path), "values": self._items(list(value.values()), path)}
+        if isinstance(value, bytes):
+            return {"bytes": value.hex()}
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, np.random.RandomState):
+            return {"random": self.describe(value.get_state(), path)}
+        if hasattr(value, "tocsr"):
+            matrix = value if value.format == "csc" else value.tocsr()
+            parts = self._items([matrix.data, matrix.indices, matrix.indptr], path)
+            return {"sparse": matrix.format, "parts": parts, "shape": list(map(int, matrix.shape))}
+        if callable(value):
+            return {"function": name_of_function(value)}
+        raise TypeError(f"cannot save {path}, a {type(value).__name__}, without pickle; leave it out with ignore=")
+
+    def _items(self, items: list[Any], path: str) -> list[Any]:
+        if set(map(type, items)) <= _PLAIN:
+            return items
+        return [self.describe(item, f"{path}.{place}") for place, item in enumerate(items)]
+
+    def _array(self, array: np.ndarray, path: str) -> Any:
+        if array.dtype.kind in "biuf":
+            name, _ = self._names.setdefault(id(array), (path, array))
+            if name == path:
+                self.tensors[name] = np.require(array, array.dtype.newbyteorder("<"), "C")
+            return {"array": name}
+        items = array.ravel().tolist()
+        if array.ndim == 1 and items and all(isinstance(item, np.ndarray) and item.ndim == 1 for item in items):
+            starts = np.cumsum([0, *map(len, items)])
+            return {"ragged": self._items([np.concatenate(items), starts], path)}
+        return {"objects": self._items(items, path), "shape": array.shape, "dtype": array.dtype.str}
+
+
+class Restorer:
+    def __init__(self, tensors: Tensors, functions: Mapping[str, Callable[..., Any]]) -> None:
+        self.tensors, self.functions = tensors, functions
+
+    def restore(self, value: Any, attribute: str = "") -> Any:
+        if isinstance(value, list):
+            is_plain = dict not in set(map(type, value))
+            return value if is_plain else [self.restore(item, attribute) for item in value]
+        if not isinstance(value, dict):
+            return value
+        kind = next(iter(value))
+        if kind == "object":
+            return self.build(value)
+        content = self.restore(value[kind], attribute)
+        match kind:
+            case "array":
+                return self.tensors[content]
+            case "keys":
+                return dict(zip(content, self.restore(value["values"], attribute), strict=True))
+            case "bytes":
+                return bytes.fromhex(content)
+            case "function":
+                return restore_function(content, attribute, self.functions)
+            case "random":
+                random = np.random.RandomState()
+                random.set_state(content)
+                return random
+            case "sparse":
+                from scipy import sparse
+
+                layout = sparse.csc_matrix if content == "csc" else sparse.csr_matrix
+                matrix = layout(tuple(self.restore(value["parts"])), value["shape"])
+                matrix.check_format()
+                return matrix
+            case "ragged":
+                values, starts = np.asarray(content[0]), content[1].tolist()
+                return np.fromiter((values[a:b] for a, b in pairwise(starts)), object, len(starts) - 1)
+            case "objects":
+                return np.fromiter(content, object, len(content)).astype(value["dtype"]).reshape(value["shape"])
+        return _COLLECTIONS[kind](content)
+
+    def build(self, value: dict[str, Any], wanted: type = object) -> Any:
+        cls = find_imported(value["object"])
+        if not (isinstance(cls, type) and issubclass(cls, Described)):
+            raise ValueError(f"the file holds a {value['object']}, which this version of w2v_c does not have")
+        for subclass in (find_imported(value["subclass"]), wanted):
+            if isinstance(subclass, type) and issubclass(subclass, cls) and not subclass.__module__.startswith("w2v_c."):
+                cls = subclass
+        instance = cls.__new__(cls)
+        instance.__setstate__({name: self.restore(item, name) for name, item in value["state"].items()})
+        return instance

@@ -1,0 +1,3 @@
+"""The tiled kernel for AVX2 with FMA. Ask `cpu` before importing it."""
+
+include "tiled.pxi"

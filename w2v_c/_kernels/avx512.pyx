@@ -1,0 +1,3 @@
+"""The tiled kernel for AVX-512. Ask `cpu` before importing it."""
+
+include "tiled.pxi"

@@ -1,0 +1,3 @@
+"""The tiled kernel for SSE2 or NEON."""
+
+include "tiled.pxi"

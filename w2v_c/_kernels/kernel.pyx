@@ -1,0 +1,215 @@
+"""What every training kernel shares: subsampling, windows, negatives and input rows."""
+
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memmove
+
+from .common cimport SENTENCE_END, below, prefetch_row, random_at, scramble
+from .rows cimport Rows, RowView, address, aligned_zeros, copy_hot_rows, merge_hot_rows, peek_row, row_of
+from .subwords cimport Composer
+
+import numpy as np
+
+
+cdef enum:
+    SUBWORD_SPAN = 32  # words trained between composing their vectors and passing the change on to their rows
+
+
+cdef class Kernel:
+    """One thread's trainer for a `Plan`. A subclass supplies the update, in `train_chunk`."""
+
+    def __init__(self, plan):
+        self.plan = plan
+        self.buffers = []
+        self.skip_gram = plan.skip_gram
+        self.cbow_mean = plan.cbow_mean
+        self.shrink_windows = self.samples_windows = plan.shrink_windows
+        self.spare_input = plan.spare_input
+        self.window = plan.window
+        self.negative = plan.negative
+        self.use_tree = "nodes" in plan.matrices
+        self.context_is_input = not self.skip_gram
+        self.chunk_length = plan.chunk_length
+        self.vocabulary_size = len(plan.keep_below)
+        self.size = plan.matrices["inputs"].shape[1]
+        self.stride = (self.size + 15) // 16 * 16
+
+        self.views = {}
+        self.inputs, self.outputs, self.nodes = self.attach("inputs"), self.attach("outputs"), self.attach("nodes")
+        if "ngrams" in plan.matrices:
+            self.attach("ngrams")
+            self.composer = Composer(self.views["inputs"], self.views["ngrams"], plan)
+        else:
+            self.locks = <const float*>address(plan.locks, np.float32)
+        self.keep_below = <const uint32_t*>address(plan.keep_below, np.uint32)
+        self.aliases = <const uint32_t*>address(plan.aliases, np.uint32)
+        self.path_starts = <const int64_t*>address(plan.path_starts, np.int64)
+        self.path_steps = <const int32_t*>address(plan.path_steps, np.int32)
+        self.stop = <const int32_t*>address(plan.stop, np.int32)
+        self.noise = <int32_t*>self.allocate(NOISE_CAPACITY)
+        self.chunk_buffer = np.empty((3, 0), np.int32)
+
+    cdef float* allocate(self, Py_ssize_t count) except NULL:
+        """`count` zeroed four-byte items, on cache lines of their own, that live as long as the kernel."""
+        self.buffers.append(aligned_zeros(count))
+        return <float*>address(self.buffers[len(self.buffers) - 1], np.float32)
+
+    cdef Rows* attach(self, str name) except NULL:
+        matrix = self.plan.matrices.get(name, np.zeros((0, self.size), np.float32))
+        cdef RowView view = RowView(matrix, self.plan.hot_rows.get(name, 0), self.plan.replica)
+        self.views[name] = view
+        return &view.rows
+
+    def _reserve(self, Py_ssize_t length):
+        cdef Py_ssize_t capacity = min(length, self.chunk_length + 2 * self.window) + 16
+        if self.chunk_buffer.shape[1] < capacity:
+            self.chunk_buffer = np.zeros((3, capacity), np.int32)
+            self.chunk.words = <int32_t*>address(self.chunk_buffer[0], np.int32)
+            self.chunk.first = <int32_t*>address(self.chunk_buffer[1], np.int32)
+            self.chunk.last = <int32_t*>address(self.chunk_buffer[2], np.int32)
+            self.input_buffer = np.zeros(capacity, np.uintp), np.ones(capacity, np.float32)
+            self.chunk.inputs = <float**>address(self.input_buffer[0], np.uintp)
+            if self.composer is not None:
+                self.chunk.masses = <float*>address(self.input_buffer[1], np.float32)
+                self.composer.reserve(min(capacity, SUBWORD_SPAN + 6 * self.window))
+
+    cdef void gather(self, const int32_t* ids, Py_ssize_t length, Py_ssize_t start, Py_ssize_t stop,
+                     uint64_t seed, int64_t position) noexcept nogil:
+        """Subsample ids[start:stop] and a window to each side into `self.chunk`.
+
+        A token's draws depend on its position in the corpus alone, so neighbouring chunks agree on
+        the words that they share.
+        """
+        cdef int32_t* words = self.chunk.words
+        cdef int32_t* first = self.chunk.first
+        cdef int32_t* last = self.chunk.last
+        cdef const uint32_t* keep_below = self.keep_below
+        cdef Py_ssize_t window = self.window
+        cdef Py_ssize_t at = start, count = 0, sentence = 0, end = -1, i, reach
+        cdef uint64_t random
+        cdef int32_t word
+
+        while at > 0 and count < window and ids[at - 1] != SENTENCE_END:
+            at -= 1
+            if ids[at] >= 0:
+                count += <uint32_t>random_at(seed, position + at) <= keep_below[ids[at]]
+        self.chunk.begin = count
+
+        count = 0
+        while True:
+            if at == stop:
+                end = count
+            word = ids[at] if at < length else SENTENCE_END
+            if word >= 0 and (end < 0 or count < end + window):
+                random = random_at(seed, position + at)
+                words[count] = word
+                first[count] = below(random >> 32, window)
+                count += <uint32_t>random <= keep_below[word]
+            elif word >= SENTENCE_END:
+                for i in range(sentence, count):
+                    reach = window - (first[i] if self.samples_windows else 0)
+                    first[i] = max(i - reach, sentence)
+                    last[i] = min(i + reach, count - 1)
+                sentence = count
+                if end >= 0:
+                    break
+            at += 1
+        self.chunk.end = end
+        self.chunk.length = count
+        self.noise_seed = scramble(seed ^ <uint64_t>(position + start))
+        self.noise_drawn = self.noise_used = self.noise_filled = 0
+
+    cdef void refill_noise(self) noexcept nogil:
+        """Draw negatives from the alias table in bulk, so that its cache misses overlap."""
+        cdef Py_ssize_t i, left = self.noise_filled - self.noise_used
+        cdef uint64_t point
+        cdef uint32_t bucket, alias
+        memmove(self.noise, self.noise + self.noise_used, left * sizeof(int32_t))
+        for i in range(left, NOISE_CAPACITY):
+            point = self.noise_seed + (self.noise_drawn + i - left) * 0x9E3779B97F4A7C15ULL
+            if TUNE[0]:
+                point = scramble(point)
+            bucket = below(point >> 32, self.vocabulary_size)
+            alias = self.aliases[2 * <size_t>bucket + 1]
+            self.noise[i] = alias ^ ((alias ^ bucket) & -<uint32_t>(
+                <uint32_t>((point * self.vocabulary_size) >> 32) < self.aliases[2 * <size_t>bucket]))
+        self.noise_drawn += NOISE_CAPACITY - left
+        self.noise_used = 0
+        self.noise_filled = NOISE_CAPACITY
+
+    cdef void train_chunk(self) noexcept nogil:
+        pass
+
+    cdef void train_words(self) noexcept nogil:
+        cdef Chunk* chunk = &self.chunk
+        cdef Py_ssize_t at
+        for at in range(chunk.length):
+            if self.inputs.slots != NULL:
+                prefetch_row(peek_row(self.inputs, chunk.words[min(at + 8, chunk.length - 1)]), self.size)
+            chunk.inputs[at] = row_of(self.inputs, chunk.words[at])
+        self.train_chunk()
+
+    cdef void train_subwords(self) noexcept nogil:
+        """Train a few words at a time on the means of their rows, so that no update needs to know of subwords."""
+        cdef Chunk* chunk = &self.chunk
+        cdef Py_ssize_t end = chunk.end, begin = chunk.begin, low, high
+        cdef Py_ssize_t reach = self.window if self.context_is_input else 0
+        while chunk.begin < end and not self.stop[0]:
+            chunk.end = min(chunk.begin + SUBWORD_SPAN + 4 * reach, end)
+            low, high = max(chunk.begin - reach, 0), min(chunk.end + reach, chunk.length)
+            self.composer.compose(chunk.words + low, high - low, chunk.length - low, chunk.inputs + low,
+                                  chunk.masses + low)
+            self.train_chunk()
+            self.composer.spread()
+            chunk.alpha += (chunk.end - chunk.begin) * chunk.alpha_step
+            chunk.begin = chunk.end
+        chunk.begin, chunk.end = begin, end
+
+    def train(self, const int32_t[::1] ids, Py_ssize_t start, Py_ssize_t stop, uint64_t seed,
+              int64_t position, double start_alpha, double end_alpha):
+        """Train on ids[start:stop], where ids[0] is at `position` in the corpus.
+
+        Returns the words trained, their summed loss, and the number of binary decisions and of
+        predictions that the loss covers.
+        """
+        cdef Py_ssize_t end, trained = 0
+        cdef double slope = (end_alpha - start_alpha) / max(stop - start, 1)
+        cdef Chunk* chunk = &self.chunk
+        self._reserve(ids.shape[0])
+        self.loss = self.decisions = self.predictions = 0
+        with nogil:
+            copy_hot_rows(self.inputs)
+            copy_hot_rows(self.outputs)
+            copy_hot_rows(self.nodes)
+            while start < stop and not self.stop[0]:
+                end = min(start + self.chunk_length, stop)
+                self.gather(&ids[0], ids.shape[0], start, end, seed, position)
+                chunk.alpha = end_alpha - slope * (stop - start)
+                chunk.alpha_step = slope * (end - start) / max(chunk.end - chunk.begin, 1)
+                if chunk.masses == NULL:
+                    self.train_words()
+                else:
+                    self.train_subwords()
+                merge_hot_rows(self.inputs)
+                merge_hot_rows(self.outputs)
+                merge_hot_rows(self.nodes)
+                trained += chunk.end - chunk.begin
+                start = end
+        return trained, self.loss, self.decisions, self.predictions
+
+    def draws(self, const int32_t[::1] ids, Py_ssize_t start, Py_ssize_t stop, uint64_t seed,
+              int64_t position, Py_ssize_t negatives):
+        """The random choices that `train` makes for one chunk, so that they can be checked.
+
+        Returns the kept words with each one's first and last window position, the range of those
+        that train, and the first `negatives` negatives.
+        """
+        if stop - start > self.chunk_length:
+            raise ValueError("draws() covers one chunk")
+        self._reserve(ids.shape[0])
+        self.gather(&ids[0], ids.shape[0], start, stop, seed, position)
+        words, first, last = self.chunk_buffer[:, :self.chunk.length].copy()
+        noise = np.array([take_noise(self, 1)[0] for _ in range(negatives)], np.int32)
+        return words, first, last, range(self.chunk.begin, self.chunk.end), noise
+import os
+cdef float TUNE[4]
+TUNE[0] = float(os.environ.get("T_RANDOM", 0))

@@ -1,0 +1,97 @@
+"""The inner loops of neighbour search."""
+
+from libc.math cimport INFINITY, sqrtf
+from libc.stdint cimport int64_t
+
+from .common cimport dot, prefetch_row
+
+import numpy as np
+
+
+def cosines(const float[:, ::1] vectors, const float[::1] unit, float[::1] out):
+    """Each row's cosine with a unit vector, or 0 for a zero row.
+
+    The pass is bound by memory, so measuring each row on the way is nearly free, and no stored
+    norm can go stale.
+    """
+    cdef Py_ssize_t row, rows = vectors.shape[0], size = vectors.shape[1]
+    cdef Py_ssize_t ahead = 1 + 512 // max(size, 1)
+    cdef float square
+    with nogil:
+        for row in range(rows):
+            prefetch_row(&vectors[min(row + ahead, rows - 1), 0], size)
+            square = dot(&vectors[row, 0], &vectors[row, 0], size)
+            out[row] = dot(&vectors[row, 0], &unit[0], size) / sqrtf(square) if square != 0 else 0
+
+
+cdef inline bint is_worse(float score, int64_t index, float other_score, int64_t other) noexcept nogil:
+    return score < other_score or (score == other_score and index > other)
+
+
+cdef void replace_worst(float* scores, int64_t* indices, Py_ssize_t size, float score,
+                        int64_t index) noexcept nogil:
+    cdef Py_ssize_t at = 0, child = 1
+    while child < size:
+        if child + 1 < size and is_worse(scores[child + 1], indices[child + 1], scores[child], indices[child]):
+            child += 1
+        if not is_worse(scores[child], indices[child], score, index):
+            break
+        scores[at], indices[at] = scores[child], indices[child]
+        at, child = child, 2 * child + 1
+    scores[at], indices[at] = score, index
+
+
+cdef void keep_line(const float* line, Py_ssize_t columns, int64_t first_index, float* best, int64_t* indices,
+                    Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t column, start = 0
+    cdef float worst
+    cdef int better
+    while start < columns:
+        worst, better = best[0], 1
+        if start + 64 <= columns and worst != -INFINITY:
+            # Nearly every run holds nothing better, and this count vectorises.
+            better = 0
+            for column in range(64):
+                better += line[start + column] > worst
+        if better:
+            for column in range(start, min(start + 64, columns)):
+                if line[column] > best[0]:
+                    replace_worst(best, indices, size, line[column], first_index + column)
+        start += 64
+
+
+def keep_best(const float[:, ::1] scores, int64_t first_index, float[:, ::1] best, int64_t[:, ::1] indices):
+    """Merge a block of scores, whose column 0 is item `first_index`, into each row's best so far.
+
+    `best` and `indices` are heaps with the worst on top; they start as -inf and -1. Of equal
+    scores, the lowest index wins.
+    """
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(scores.shape[0]):
+            keep_line(&scores[row, 0], scores.shape[1], first_index, &best[row, 0], &indices[row, 0],
+                      best.shape[1])
+
+
+def keep_best_analogies(const float[:, ::1] scores, int64_t first_index, float[:, ::1] best,
+                        int64_t[:, ::1] indices, const int64_t[:, ::1] questions, bint multiply):
+    """`keep_best` for questions (a, b, c), which name rows of cosines to combine as b - a + c or b * c / a."""
+    cdef Py_ssize_t row, column, columns = scores.shape[1]
+    cdef float[::1] scratch = np.empty(columns, np.float32)
+    cdef float* line = &scratch[0]
+    cdef const float* a
+    cdef const float* b
+    cdef const float* c
+    cdef float one = 1, guard = 2e-6
+    with nogil:
+        for row in range(questions.shape[0]):
+            a = &scores[questions[row, 0], 0]
+            b = &scores[questions[row, 1], 0]
+            c = &scores[questions[row, 2], 0]
+            if multiply:
+                for column in range(columns):
+                    line[column] = (one + b[column]) * (one + c[column]) / (one + a[column] + guard)
+            else:
+                for column in range(columns):
+                    line[column] = b[column] - a[column] + c[column]
+            keep_line(line, columns, first_index, &best[row, 0], &indices[row, 0], best.shape[1])

@@ -1,0 +1,100 @@
+"""The exact softmax over the whole vocabulary, a batch of words at a time, on BLAS `sgemm`."""
+
+cimport cython
+from libc.math cimport expf, log
+from libc.stdint cimport int32_t
+from libc.string cimport memset
+from scipy.linalg.cython_blas cimport sgemm
+
+from .common cimport add_scaled
+from .kernel cimport Chunk, Kernel, context_mass, lock_of, mass_of
+from .rows cimport row_of
+
+
+cdef enum:
+    BATCH = 16
+
+
+cdef void multiply(char* flip_a, char* flip_b, int rows, int columns, int inner, float* a, int a_stride,
+                   float* b, int b_stride, float keep, float* out, int out_stride) noexcept nogil:
+    """out = a b + keep * out, for row-major matrices; "T" transposes a factor."""
+    cdef float one = 1
+    sgemm(flip_b, flip_a, &columns, &rows, &inner, &one, b, &b_stride, a, &a_stride, &keep, out, &out_stride)
+
+
+@cython.final
+cdef class SoftmaxKernel(Kernel):
+    cdef float* hidden
+    cdef float* error
+    cdef float* gradient  # first the scores
+
+    def __init__(self, plan):
+        super().__init__(plan)
+        self.hidden = self.allocate(BATCH * self.size)
+        self.error = self.allocate(BATCH * self.size)
+        self.gradient = self.allocate(BATCH * self.vocabulary_size)
+
+    cdef void find_gradient(self, Py_ssize_t at, float* scores, float alpha) noexcept nogil:
+        """Turn the scores for position `at` into alpha * (targets - their number * softmax)."""
+        cdef const Chunk* chunk = &self.chunk
+        cdef Py_ssize_t word, other, first = chunk.first[at], last = chunk.last[at]
+        cdef Py_ssize_t targets = last - first if self.skip_gram else last > first
+        cdef float highest = scores[0], scale
+        cdef double total = 0
+        for other in range(first, last + 1):
+            if targets and (other != at) == self.skip_gram:
+                self.loss -= scores[chunk.words[other]]
+        for word in range(self.vocabulary_size):
+            highest = max(highest, scores[word])
+        for word in range(self.vocabulary_size):
+            scores[word] = expf(scores[word] - highest)
+            total += scores[word]
+        scale = -alpha * targets / total
+        for word in range(self.vocabulary_size):
+            scores[word] *= scale
+        for other in range(first, last + 1):
+            if targets and (other != at) == self.skip_gram:
+                scores[chunk.words[other]] += alpha
+        self.loss += targets * (highest + log(total))
+        self.predictions += targets
+        self.decisions += targets * log(self.vocabulary_size) / log(2)
+
+    cdef void mix(self, Py_ssize_t at, float* row, bint back) noexcept nogil:
+        """Sum the inputs for position `at` into `row` or, going `back`, add `row` to each of them."""
+        cdef const Chunk* chunk = &self.chunk
+        cdef Py_ssize_t other
+        cdef float share = 1
+        if not self.skip_gram and self.cbow_mean != back:
+            share = 1 / max(context_mass(chunk, at), 1)
+        for other in range(chunk.first[at], chunk.last[at] + 1):
+            if (other == at) != self.skip_gram:
+                continue
+            if back:
+                add_scaled(chunk.inputs[other], share * lock_of(self, chunk.words[other]), row, self.size)
+            else:
+                add_scaled(row, 1 if self.skip_gram else share * mass_of(chunk, other), chunk.inputs[other],
+                           self.size)
+
+    cdef void train_chunk(self) noexcept nogil:
+        cdef const Chunk* chunk = &self.chunk
+        cdef Py_ssize_t at = chunk.begin, row, count, size = self.size, words = self.vocabulary_size
+        cdef int32_t word
+        # A replica copies rows in the order in which it asks for them, so they form one matrix too.
+        for word in range(words if self.outputs.slots != NULL else 0):
+            row_of(self.outputs, word)
+        cdef float* outputs = row_of(self.outputs, 0)
+        cdef Py_ssize_t stride = size if self.outputs.slots == NULL else self.stride
+        while at < chunk.end and not self.stop[0]:
+            count = min(chunk.end - at, <Py_ssize_t>BATCH)
+            memset(self.hidden, 0, count * size * sizeof(float))
+            for row in range(count):
+                self.mix(at + row, self.hidden + row * size, False)
+            multiply("N", "T", count, words, size, self.hidden, size, outputs, stride, 0, self.gradient, words)
+            for row in range(count):
+                self.find_gradient(at + row, self.gradient + row * words,
+                                   chunk.alpha + (at - chunk.begin) * chunk.alpha_step)
+            multiply("N", "N", count, size, words, self.gradient, words, outputs, stride, 0, self.error, size)
+            multiply("T", "N", words, size, count, self.gradient, words, self.hidden, size, 1, outputs, stride)
+            for row in range(count):
+                self.mix(at + row, self.error + row * size, True)
+            at += count

@@ -1,0 +1,25 @@
+from libc.stdint cimport int32_t, int64_t, uint32_t
+
+from .rows cimport RowView
+
+
+cdef enum:
+    RECENT = 256
+
+
+cdef class Composer:
+    cdef RowView words, ngrams
+    cdef object plan, memory
+    cdef const int64_t* starts
+    cdef const uint32_t* buckets
+    cdef const float* word_locks
+    cdef const float* ngram_locks
+    cdef float* means  # for each composed word, its mean as trained and then as composed
+    cdef int32_t* composed
+    cdef Py_ssize_t count
+    cdef int32_t recent[RECENT]  # where a word may already be among the composed
+
+    cdef int reserve(self, Py_ssize_t capacity) except -1
+    cdef void compose(self, const int32_t* words, Py_ssize_t count, Py_ssize_t readable, float** vectors,
+                      float* masses) noexcept nogil
+    cdef void spread(self) noexcept nogil

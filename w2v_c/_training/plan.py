@@ -1,0 +1,77 @@
+"""Everything that a training kernel reads, as plain arrays and numbers."""
+
+import os
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .._kernels import kernel_class
+from .._kernels.kernel import Kernel
+from .sampling import ALWAYS
+
+CHUNK_LENGTH = int(os.environ.get("T_CHUNK", 8192))
+HOT_TOUCHES = float(os.environ.get("T_HOT", 4))  # in one chunk; from here on a row is worth a private copy
+
+
+@dataclass
+class Plan:
+    """`matrices` holds `inputs`, and any of `outputs`, `nodes` and `ngrams`. They are trained in place."""
+
+    kernel: str
+    matrices: dict[str, np.ndarray]
+    keep_below: np.ndarray
+    skip_gram: bool = True
+    window: int = 5
+    negative: int = 0
+    cbow_mean: bool = True
+    shrink_windows: bool = True
+    spare_input: bool = False
+    softmax: bool = False
+    aliases: np.ndarray | None = None
+    path_starts: np.ndarray | None = None
+    path_steps: np.ndarray | None = None
+    locks: np.ndarray | None = None
+    ngram_starts: np.ndarray | None = None
+    ngram_rows: np.ndarray | None = None
+    ngram_locks: np.ndarray | None = None
+    hot_rows: dict[str, int] = field(default_factory=dict)
+    replica: bool = False
+    chunk_length: int = CHUNK_LENGTH
+    stop: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int32))
+
+    def new_kernel(self) -> Kernel:
+        return kernel_class("softmax" if self.softmax else self.kernel)(self)
+
+    def abort(self) -> None:
+        self.stop[0] = 1
+
+    def find_hot_rows(self, counts: np.ndarray, noise: np.ndarray | None) -> dict[str, int]:
+        """How many leading rows of each matrix threads would fight over."""
+        uses = counts * (self.keep_below / ALWAYS) * (self.chunk_length / max(counts.sum(), 1))
+        touches = {"inputs": uses}
+        if noise is not None:
+            touches["outputs"] = uses + noise * uses.sum() * self.negative / 4
+        if self.path_starts is not None and self.path_steps is not None:
+            touches["nodes"] = np.bincount(self.path_steps >> 1, np.repeat(uses, np.diff(self.path_starts)))
+        return {name: _worthwhile_prefix(each) for name, each in touches.items()}
+
+
+def _worthwhile_prefix(touches: np.ndarray) -> int:
+    gains = np.minimum(touches, 4 * HOT_TOUCHES) - HOT_TOUCHES
+    return int(np.argmax(np.concatenate([[0], np.cumsum(gains)])))
+
+
+def as_locks(name: str, locks: object, rows: int) -> np.ndarray | None:
+    """One float32 factor for each row, or None if all are 1. A single factor stands for every row."""
+    factors = np.asarray(locks, np.float32).reshape(-1)
+    if len(factors) not in (1, rows) or not np.isfinite(factors).all():
+        raise ValueError(f"{name} must hold 1 or {rows} finite numbers; it has {len(factors)}")
+    return None if (factors == 1).all() else np.ascontiguousarray(np.broadcast_to(factors, rows))
+
+
+def random_rows(count: int, size: int, seed: object) -> np.ndarray:
+    """Starting vectors, uniform within 1 / size of zero."""
+    rows = np.random.default_rng(seed).random((count, size), np.float32)  # type: ignore[arg-type]
+    rows *= 2 / size
+    rows -= 1 / size
+    return rows

@@ -1,0 +1,67 @@
+"""Training in rounds: replicas work on private copies of rows, which are then merged in a fixed order."""
+
+import os
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from .._kernels.rows import merge_rows
+from .._threads import Crew
+from .epochs import Engine, Epoch, Job, Tally
+from .plan import Plan
+
+Changes = dict[str, tuple[np.ndarray, np.ndarray]]  # for each matrix, some rows and their new values
+
+ROUND_LENGTH = int(os.environ.get("T_ROUND", 1 << 16))  # ids, of all replicas together
+
+
+class Replica:
+    """A kernel that leaves the shared weights alone."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = replace(plan, replica=True)
+        self.kernel = self.plan.new_kernel()
+
+    def train(self, jobs: Iterable[Job]) -> tuple[Tally, Changes]:
+        """The changes stay valid until the next call."""
+        tally = Tally()
+        for job in jobs:
+            tally.add(job.run(self.kernel))
+        return tally, {name: self.kernel.views[name].take_changes() for name in self.plan.matrices}
+
+
+class Merger:
+    """Merges the changes of `replicas` replicas into `matrices`, a part of the rows at a time."""
+
+    def __init__(self, matrices: dict[str, np.ndarray], replicas: int) -> None:
+        self.matrices = matrices
+        self.places = {name: np.zeros((len(matrix), replicas), np.int32) for name, matrix in matrices.items()}
+
+    def merge(self, part: int, parts: int, changes: list[Changes]) -> dict[str, np.ndarray]:
+        """Returns the rows that changed in each matrix."""
+        return {
+            name: merge_rows(matrix, [each[name] for each in changes], self.places[name], part, parts)
+            for name, matrix in self.matrices.items()
+        }
+
+
+class ReplicaThreads(Engine):
+    """Reproducible training: what each replica sees does not depend on how the threads are scheduled."""
+
+    def steps(self, plan: Plan, epoch: Epoch) -> Iterator[Any]:
+        # A small corpus gets short rounds, or it would be over in a few merges.
+        length = min(max((epoch.size.words or ROUND_LENGTH) // 64, 4096), ROUND_LENGTH) // self.workers
+        jobs = epoch.jobs(self.stretches(max(length, 1024)))
+        return iter(lambda: list(islice(jobs, self.workers)), [])
+
+    def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally, None, None]:
+        replicas = [Replica(plan) for _ in range(self.workers)]
+        merger = Merger(plan.matrices, self.workers)
+        with Crew(self.workers, plan.abort) as crew:
+            for jobs in steps:
+                results = crew.each(lambda number, jobs: replicas[number].train(jobs[number : number + 1]), jobs)
+                crew.each(merger.merge, self.workers, [changes for _, changes in results])
+                yield Tally.sum(tally for tally, _ in results)

@@ -1,0 +1,69 @@
+"""The Huffman tree of hierarchical softmax, as each word's path from the root."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from .._kernels.tables import huffman_tree, tree_paths
+from .._limits import MAX_TREE_DEPTH
+
+
+class Paths(NamedTuple):
+    """Word i takes `steps[starts[i]:starts[i + 1]]`, each of them 2 * inner node + branch."""
+
+    starts: np.ndarray
+    steps: np.ndarray
+
+    @classmethod
+    def huffman(cls, counts: np.ndarray) -> "Paths":
+        # Words that were never seen would otherwise hang in one long chain.
+        weights = np.where(counts > 0, counts, counts[counts > 0].min(initial=1))
+        return cls(*tree_paths(*huffman_tree(weights), MAX_TREE_DEPTH))
+
+    @classmethod
+    def of(cls, codes: np.ndarray, points: np.ndarray, node_count: int) -> "Paths":
+        """The paths that gensim's `code` and `point` attributes of the words describe."""
+        depths = np.fromiter(map(np.size, codes), np.int64, len(codes))
+        nodes, branches = np.hstack(list(points)).astype(np.int64), np.hstack(list(codes)).astype(np.int64)
+        is_whole = len(nodes) == len(branches) and all(np.ndim(code) == 1 for code in codes[-1:])
+        if not is_whole or depths.max() > MAX_TREE_DEPTH or ((nodes < 0) | (nodes >= node_count)).any():
+            raise ValueError("the Huffman tree does not fit the vocabulary; add words with build_vocab(update=True)")
+        return cls(np.concatenate([[0], np.cumsum(depths)]), (2 * nodes + (branches & 1)).astype(np.int32))
+
+    def as_attributes(self) -> dict[str, np.ndarray]:
+        return {
+            "code": split_rows((self.steps & 1).astype(np.uint8), self.starts),
+            "point": split_rows((self.steps >> 1).astype(np.uint32), self.starts),
+        }
+
+    def grafted(self, counts: np.ndarray, first_node: int) -> "Paths":
+        """These paths, and ones for the further words in `counts`, on new nodes from `first_node` on.
+
+        The new words form a subtree that shares the place of one rare, shallow word. So no path
+        changes, but for one more step on that word's, and what the old nodes learned stays true.
+        """
+        old = len(self.starts) - 1
+        if len(counts) == old:
+            return self
+        subtree = Paths.huffman(counts[old:])
+        host = int(np.argmin(counts[:old] + np.diff(self.starts) * counts[old:].sum() / len(counts)))
+        end = self.starts[host + 1]
+        stem = np.append(self.steps[self.starts[host] : end], 2 * first_node + 1)
+        added = np.insert(
+            subtree.steps + 2 * (first_node + 1),
+            np.repeat(subtree.starts[:-1], len(stem)),
+            np.tile(stem, len(counts) - old),
+        )
+        depths = np.concatenate([np.diff(self.starts), np.diff(subtree.starts) + len(stem)])
+        depths[host] += 1
+        if depths.max() > MAX_TREE_DEPTH:
+            raise ValueError(f"vocabulary updates have made the tree deeper than the limit of {MAX_TREE_DEPTH}")
+        steps = np.concatenate([np.insert(self.steps, end, 2 * first_node), added]).astype(np.int32)
+        return Paths(np.concatenate([[0], np.cumsum(depths)]), steps)
+
+
+def split_rows(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """An object array of the runs of `values` between `starts`."""
+    runs = (values[start:stop] for start, stop in pairwise(starts.tolist()))
+    return np.fromiter(runs, object, len(starts) - 1)

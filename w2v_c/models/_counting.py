@@ -1,0 +1,94 @@
+"""What every model of running text shares: reading a corpus, and choosing its vocabulary."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from .._checks import check_integer, check_number, check_workers
+from .._files import Path
+from .._formats.saveload import SaveLoad
+from .._training import vocabulary
+from ..corpora.encoded import MEMORY_BUDGET, Counts, EncodedCorpus, Reading
+from ..corpora.sources import ListSource, Source
+from ..utils import TrimRule
+from .keyedvectors import KeyedVectors
+
+logger = logging.getLogger("w2v_c.models.word2vec")
+
+Value = TypeVar("Value")
+
+
+class TextModel(SaveLoad):
+    """A model that learns `wv` from a corpus of token lists."""
+
+    wv: KeyedVectors
+
+    def __init__(
+        self,
+        min_count: int = 5,
+        max_final_vocab: int | None = None,
+        trim_rule: TrimRule | None = None,
+        workers: int | None = None,
+        encoding: str = "utf-8",
+        memory_budget: int = MEMORY_BUDGET,
+        temp_dir: Path | None = None,
+        max_vocab_size: int | None = None,
+    ) -> None:
+        self.min_count, self.max_final_vocab, self.max_vocab_size = min_count, max_final_vocab, max_vocab_size
+        self.trim_rule = trim_rule
+        self.workers = check_workers(workers)
+        self.encoding, self.memory_budget, self.temp_dir = encoding, memory_budget, temp_dir
+        self.corpus_count = self.corpus_total_words = 0
+        self.effective_min_count = min_count
+        self._reading()
+
+    def _reading(self) -> Reading:
+        """Checked each time, as users set these attributes between calls."""
+        check_number("min_count", self.min_count, 0)
+        for name in ("max_final_vocab", "max_vocab_size"):
+            if getattr(self, name) is not None:
+                check_integer(name, getattr(self, name), 1)
+        if self.trim_rule is not None and not callable(self.trim_rule):
+            raise TypeError(f"trim_rule must be a function of (word, count, min_count), not {self.trim_rule!r}")
+        budget = check_integer("memory_budget", self.memory_budget, 0)
+        return Reading(check_workers(self.workers), budget, self.temp_dir)
+
+    def _count(self, source: Source, keep: bool, rule: TrimRule | None) -> tuple[Counts, EncodedCorpus | None]:
+        """Count a corpus, and set its totals. With `keep`, the same pass encodes it for training."""
+        if not self.max_vocab_size:
+            corpus = EncodedCorpus(source, self._reading(), keep)
+            self.corpus_count, self.corpus_total_words = corpus.sentence_count, corpus.word_count
+            return corpus.counts(), corpus if keep else None
+        counter = vocabulary.PruningCounter(self.max_vocab_size, rule)
+        sentences = counter.watch(source.sentences())
+        spool = EncodedCorpus(ListSource(sentences), self._reading(), keep) if source.one_shot else None
+        deque(sentences, maxlen=0)
+        self.corpus_count, self.corpus_total_words = counter.sentence_count, counter.word_count
+        return Counts.of(counter.frequencies), spool
+
+    def _select(
+        self, raw: Counts, min_count: int, rule: TrimRule | None, by_count: bool = True, may_be_empty: bool = False
+    ) -> vocabulary.Selection:
+        limit = None if self.max_final_vocab is None else int(self.max_final_vocab)
+        selection = vocabulary.select(raw, min_count, limit, rule, by_count)
+        if not selection.keys and not may_be_empty:
+            raise RuntimeError(vocabulary.why_empty(raw, selection, min_count))
+        self.effective_min_count = selection.min_count
+        logger.info(
+            "min_count=%d retains %d of %d distinct words", selection.min_count, len(selection.keys), len(raw.counts)
+        )
+        return selection
+
+
+class Memo:
+    """Keeps the tables of the last `train` call, so that many small calls do not each pay for the vocabulary."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[Any, Any]] = {}
+
+    def get(self, name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
+        """`inputs` is a snapshot of what `compute` depends on."""
+        if name not in self._kept or self._kept[name][0] != inputs:
+            self._kept[name] = inputs, compute()
+        return self._kept[name][1]
