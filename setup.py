@@ -10,7 +10,7 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
 KERNELS = Path("w2v_c/_kernels")
-TILED_FLAGS = {"baseline": [], "avx2": ["-mavx2", "-mfma"], "avx512": ["-mavx512f", "-mfma"]}
+TILED_FLAGS = {"baseline": [], "avx2": ["-mavx2", "-mfma", "-mprfchw"], "avx512": ["-mavx512f", "-mfma", "-mprfchw"]}
 # Tile shapes are constant arguments, which only forced inlining turns into unrolled register code.
 FORCE_INLINE = ("CYTHON_INLINE", "inline __attribute__((always_inline))")
 

@@ -5,17 +5,17 @@
 # Arguments named `height`, `width`, `ragged`, `reads` and `writes` must be constants: each call is
 # inlined and unrolled into a loop of its own that keeps its tile in registers.
 
-from .common cimport prefetch_row
+from .common cimport prefetch_to_write
 from .simd cimport (
-    LANES, REGISTERS, vec, vec_abs, vec_add_pairs, vec_add_quads, vec_load, vec_load_first, vec_splat,
-    vec_store, vec_store_first, vec_times_sign,
+    LANES, REGISTERS, vec, vec_abs, vec_add_pairs, vec_add_quads, vec_in_register, vec_load, vec_load_first,
+    vec_splat, vec_store, vec_store_first, vec_times_sign,
 )
 
 
 cdef enum:
     HEIGHT = 4  # the most hidden rows in a block
     MAX_COLUMNS = 160
-    MAX_COMING = 160
+    MAX_COMING = 1024
 
 
 cdef struct Block:
@@ -24,6 +24,7 @@ cdef struct Block:
     float* zeros  # a row to pad a tile with
     Py_ssize_t size
     Py_ssize_t stride
+    Py_ssize_t lines  # the most cache lines that a row lies on
     Py_ssize_t columns
     float* rows[MAX_COLUMNS + 16]
     float* positive  # these three are indexed [column * height + hidden row]
@@ -31,8 +32,10 @@ cdef struct Block:
     float* gradient
     float loss[16]  # summed lane by lane
     float decisions[16]
-    const float* coming[MAX_COMING]  # rows of later blocks, to be prefetched a few at a time
+    const float* coming[MAX_COMING + MAX_COLUMNS]  # cache lines of later blocks
+    const float* idle[MAX_COLUMNS]
     Py_ssize_t coming_count
+    Py_ssize_t coming_done
 
 
 cdef inline vec load(const float* source, bint ragged, int count) noexcept nogil:
@@ -47,15 +50,29 @@ cdef inline void store(float* target, vec value, bint ragged, int count) noexcep
 
 
 cdef inline void expect(Block* block, const float* row) noexcept nogil:
-    if block.coming_count < MAX_COMING:
-        block.coming[block.coming_count] = row
-        block.coming_count += 1
+    """Queue a row to be prefetched. Lines go out one at a time between the sums: a burst would stall them."""
+    cdef Py_ssize_t line
+    cdef const float** lines = block.coming + block.coming_count
+    if block.coming_count + block.lines + 8 <= MAX_COMING:
+        for line in range(8):
+            lines[line] = row + 16 * line
+        for line in range(8, block.lines):
+            lines[line] = row + 16 * line
+        block.coming_count += ((<size_t>row >> 2 & 15) + block.size + 15) >> 4
 
 
-cdef inline void prefetch_coming(Block* block, Py_ssize_t most) noexcept nogil:
-    for _ in range(min(most, block.coming_count)):
-        block.coming_count -= 1
-        prefetch_row(block.coming[block.coming_count], block.size)
+cdef inline const float** next_lines(Block* block, Py_ssize_t count) noexcept nogil:
+    """The next `count` lines to prefetch, made up with idle ones."""
+    cdef const float** lines = block.coming + block.coming_done
+    cdef Py_ssize_t line
+    if block.coming_count == 0:
+        return block.idle
+    block.coming_done += count
+    if block.coming_done >= block.coming_count:
+        for line in range(block.coming_count, block.coming_done):
+            block.coming[line] = block.error
+        block.coming_done = block.coming_count = 0
+    return lines
 
 
 cdef inline void add_products(const Block* block, float** rows, Py_ssize_t offset, vec* sums,
@@ -64,7 +81,7 @@ cdef inline void add_products(const Block* block, float** rows, Py_ssize_t offse
     cdef vec weights
     cdef int row, column
     for row in range(height):
-        hidden[row] = vec_load(block.hidden + row * block.stride + offset)
+        hidden[row] = vec_in_register(vec_load(block.hidden + row * block.stride + offset))
     for column in range(LANES // height):
         weights = load(rows[column] + offset, ragged, block.size - offset)
         for row in range(height):
@@ -110,8 +127,9 @@ cdef inline vec softplus_tail(vec tail) noexcept nogil:
 
 
 cdef inline void find_gradient(Block* block, float alpha, int height) noexcept nogil:
-    cdef Py_ssize_t tile, tiles = (block.columns * height + LANES - 1) // LANES
-    cdef Py_ssize_t share = block.coming_count // max(tiles, 1) + 1
+    cdef Py_ssize_t line, tile, tiles = (block.columns * height + LANES - 1) // LANES
+    cdef Py_ssize_t later = block.columns * block.size // 48 if height == HEIGHT else 0  # left to `exchange`
+    cdef const float** lines
     cdef vec half = vec_splat(0.5)
     cdef vec loss = vec_load(block.loss), decisions = vec_load(block.decisions)
     cdef vec score, margin, tail, positive, total
@@ -120,7 +138,10 @@ cdef inline void find_gradient(Block* block, float alpha, int height) noexcept n
     vec_store(block.positive + block.columns * height, vec_splat(0))
     vec_store(block.total + block.columns * height, vec_splat(0))
     for tile in range(tiles):
-        prefetch_coming(block, share)
+        if block.coming_count - block.coming_done > later:
+            lines = next_lines(block, 12)
+            for line in range(12):
+                prefetch_to_write(lines[line])
         vec_store(block.gradient + tile * LANES,
                   score_tile(block, block.rows + tile * (LANES // height), height))
     for tile in range(tiles):
@@ -137,7 +158,7 @@ cdef inline void find_gradient(Block* block, float alpha, int height) noexcept n
     vec_store(block.decisions, decisions)
 
 
-cdef inline void exchange_strip(const Block* block, const float* given, float* taken, Py_ssize_t offset,
+cdef inline void exchange_strip(Block* block, const float* given, float* taken, Py_ssize_t offset,
                                 int height, int width, bint ragged, bint reads, bint writes) noexcept nogil:
     """`exchange` for `width` vectors of each row; with `ragged`, the last is partial."""
     cdef vec gives[HEIGHT][3]
@@ -147,14 +168,16 @@ cdef inline void exchange_strip(const Block* block, const float* given, float* t
     cdef vec weight
     cdef float* weights
     cdef const float* gradient = block.gradient
-    cdef Py_ssize_t column, stride = block.stride
+    cdef Py_ssize_t column, columns = block.columns, stride = block.stride
+    cdef const float** lines = next_lines(block, columns)
     cdef int row, part, rest = block.size - offset - (width - 1) * LANES
     for row in range(height):
         for part in range(width):
             gives[row][part] = vec_load(given + row * stride + offset + part * LANES)
             takes[row][part] = vec_load(taken + row * stride + offset + part * LANES)
     # Each row is loaded, updated and stored in turn, so a word that repeats loses no update.
-    for column in range(block.columns):
+    for column in range(columns):
+        prefetch_to_write(lines[column])
         weights = block.rows[column] + offset
         for part in range(width):
             before[part] = load(weights + part * LANES, ragged and part == width - 1, rest)
@@ -173,10 +196,10 @@ cdef inline void exchange_strip(const Block* block, const float* given, float* t
                 vec_store(taken + row * stride + offset + part * LANES, takes[row][part])
 
 
-cdef inline void exchange(const Block* block, const float* given, float* taken, int height, bint reads,
+cdef inline void exchange(Block* block, const float* given, float* taken, int height, bint reads,
                           bint writes) noexcept nogil:
     """With `reads`, taken += G Y. With `writes`, Y += G^T given. Both use Y as it was."""
-    cdef int width = max(1, min(3, (REGISTERS - 2) // ((reads + writes) * (height + 1))))
+    cdef int width = max(1, min(3, (REGISTERS - 1) // ((reads + writes) * (height + 1))))
     cdef Py_ssize_t offset = 0, whole = block.size // LANES * LANES
     while offset + width * LANES <= whole:
         exchange_strip(block, given, taken, offset, height, width, False, reads, writes)

@@ -4,6 +4,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 cdef extern from "simd.h" nogil:
     void prefetch(const void* address)
+    void prefetch_to_write(const void* address)
 
 
 # An encoded corpus is a run of int32 word ids with these two markers among them.

@@ -119,15 +119,16 @@ cdef class Kernel:
         self.noise_drawn = self.noise_used = self.noise_filled = 0
 
     cdef void refill_noise(self) noexcept nogil:
-        """Draw negatives from the alias table in bulk, so that its cache misses overlap."""
+        """Draw negatives from the alias table in bulk, so that its cache misses overlap.
+
+        The points step by the golden ratio, which spreads a pool more evenly than independent draws.
+        """
         cdef Py_ssize_t i, left = self.noise_filled - self.noise_used
         cdef uint64_t point
         cdef uint32_t bucket, alias
         memmove(self.noise, self.noise + self.noise_used, left * sizeof(int32_t))
         for i in range(left, NOISE_CAPACITY):
             point = self.noise_seed + (self.noise_drawn + i - left) * 0x9E3779B97F4A7C15ULL
-            if TUNE[0]:
-                point = scramble(point)
             bucket = below(point >> 32, self.vocabulary_size)
             alias = self.aliases[2 * <size_t>bucket + 1]
             self.noise[i] = alias ^ ((alias ^ bucket) & -<uint32_t>(
@@ -210,6 +211,3 @@ cdef class Kernel:
         words, first, last = self.chunk_buffer[:, :self.chunk.length].copy()
         noise = np.array([take_noise(self, 1)[0] for _ in range(negatives)], np.int32)
         return words, first, last, range(self.chunk.begin, self.chunk.end), noise
-import os
-cdef float TUNE[4]
-TUNE[0] = float(os.environ.get("T_RANDOM", 0))

@@ -4,11 +4,13 @@
 
 #if !defined(__GNUC__) && !defined(__clang__)
 #define prefetch(address) ((void)0)
+#define prefetch_to_write(address) ((void)0)
 #define cpu_has_avx2() 0
 #define cpu_has_avx512() 0
 #else
 
 #define prefetch(address) __builtin_prefetch(address)
+#define prefetch_to_write(address) __builtin_prefetch(address, 1)
 #ifdef __x86_64__
 #define cpu_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
 #define cpu_has_avx512() __builtin_cpu_supports("avx512f")
@@ -36,7 +38,8 @@
 #define QUADS(o) QUAD(0, o), QUAD(8, o)
 #define FIRST(n) (__m256i)((bits){0, 1, 2, 3, 4, 5, 6, 7} < (int)(n))
 #define load_first(p, n) _mm256_maskload_ps(p, FIRST(n))
-#define store_first(p, v, n) _mm256_maskstore_ps(p, FIRST(n), v)
+/* A masked store is slow on AMD, and the usual sizes leave four floats over. */
+#define store_first(p, v, n) n == 4 ? _mm_storeu_ps(p, _mm256_castps256_ps128(v)) : _mm256_maskstore_ps(p, FIRST(n), v)
 #else
 #define LANES 4
 #define REGISTERS 16
@@ -60,6 +63,12 @@ typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 
 PRIMITIVE vec vec_splat(float x) { return x - (vec){0}; }
 PRIMITIVE vec vec_load(const float* p) { return *(const unaligned*)p; }
+#ifdef __x86_64__
+/* Keeps the compiler from reading the value from memory again at each use. */
+PRIMITIVE vec vec_in_register(vec v) { __asm__("" : "+v"(v)); return v; }
+#else
+#define vec_in_register(v) (v)
+#endif
 PRIMITIVE void vec_store(float* p, vec v) { *(unaligned*)p = v; }
 PRIMITIVE vec vec_load_first(const float* p, int n) { return load_first(p, n); }
 PRIMITIVE void vec_store_first(float* p, vec v, int n) { store_first(p, v, n); }

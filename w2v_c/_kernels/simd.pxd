@@ -7,6 +7,7 @@ cdef extern from "simd.h" nogil:
     ctypedef float vec
     vec vec_splat(float x)
     vec vec_load(const float* source)
+    vec vec_in_register(vec value)
     void vec_store(float* target, vec value)
     vec vec_load_first(const float* source, int count)
     void vec_store_first(float* target, vec value, int count)

@@ -16,12 +16,7 @@ cdef enum:
     MAX_POOL = 96  # negatives in one block; more take several steps
     MARKS = 2048
     CACHED_LEVELS = 8  # the top of the Huffman tree needs no prefetching
-
-import os
-cdef float MAX_WEIGHT = float(os.environ.get("T_W", 2.5))
-cdef int REUSE = int(os.environ.get("T_R", 4))
-cdef float CBOW_WEIGHT = float(os.environ.get("T_CW", 0.625))
-cdef int CBOW_REUSE = int(os.environ.get("T_CR", 1))
+    REUSE = 4  # skip-gram blocks that one negative serves
 
 
 cdef struct Tile:
@@ -73,17 +68,22 @@ cdef class TiledKernel(Kernel):
     cdef Block block
     cdef float alpha
     cdef float slope  # how much a context word's weight falls with each step away
+    cdef float noise_weight
     cdef uint8_t mark
     cdef uint8_t marks[MARKS]  # a hashed set of the block's own words: those that hold `mark`
 
     def __init__(self, plan):
         super().__init__(plan)
+        self.noise_weight = plan.noise_weight
         self.context_is_input |= self.use_tree
         self.block.size = self.size
         self.block.stride = self.stride
         self.block.hidden = self.allocate(HEIGHT * self.stride)
         self.block.error = self.allocate(HEIGHT * self.stride)
         self.block.zeros = self.allocate(self.stride)
+        self.block.lines = (self.size + 30) // 16
+        for line in range(MAX_COLUMNS):
+            self.block.idle[line] = self.block.error
         self.block.positive = self.allocate(HEIGHT * MAX_COLUMNS + 16)
         self.block.total = self.allocate(HEIGHT * MAX_COLUMNS + 16)
         self.block.gradient = self.allocate(HEIGHT * MAX_COLUMNS + 16)
@@ -125,16 +125,16 @@ cdef class TiledKernel(Kernel):
         return weights
 
     cdef void contrast(self, const Tile* tile, const int32_t* targets, Py_ssize_t count,
-                       const float* weights, float max_weight, int reuse) noexcept nogil:
+                       const float* weights, int reuse) noexcept nogil:
         """Add a pool of negatives to the `count` targets in the block, and update it.
 
         A hidden row whose targets weigh w in all is owed w * negative draws. The pool is just large
-        enough that none of its words stands for more than `max_weight` of them, and slides along
+        enough that none of its words stands for more than `noise_weight` of them, and slides along
         the stream of negatives so that each one serves `reuse` blocks.
         """
         cdef Block* block = &self.block
         cdef float heaviest = max(max(weights[0], weights[1]), max(weights[2], weights[3]))
-        cdef Py_ssize_t pool = max(round_up(heaviest * self.negative / max_weight), min(self.negative, 4))
+        cdef Py_ssize_t pool = round_up(heaviest * self.negative / self.noise_weight)
         cdef Py_ssize_t steps = 1, k, column
         cdef const int32_t* noise
         cdef quad owed, all_owed = quad_load(weights)
@@ -192,7 +192,7 @@ cdef class TiledKernel(Kernel):
                 weights = weights + weight
                 offset = offset + quad_splat(1)
             quad_store(sums, weights)
-            self.contrast(tile, words + start, count, sums, MAX_WEIGHT, reuse)
+            self.contrast(tile, words + start, count, sums, reuse)
             start += count
             for row in range(tile.count):
                 add_error(&self.block, row, lock_of(self, words[tile.at + row]), inputs[row])
@@ -296,7 +296,7 @@ cdef class TiledKernel(Kernel):
             for row in range(tile.count):
                 self.add_target(row, words[row],
                                 quad_where_less(distances(quad_splat(row)), one, quad_load(has_context)))
-            self.contrast(tile, words, tile.count, has_context, CBOW_WEIGHT, CBOW_REUSE)
+            self.contrast(tile, words, tile.count, has_context, 1)
         self.mix_context(tile, one if self.cbow_mean else share, True)
 
     cdef inline void look_ahead(self, Py_ssize_t at) noexcept nogil:

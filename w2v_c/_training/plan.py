@@ -1,7 +1,7 @@
 """Everything that a training kernel reads, as plain arrays and numbers."""
 
-import os
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from .._kernels import kernel_class
 from .._kernels.kernel import Kernel
 from .sampling import ALWAYS
 
-CHUNK_LENGTH = int(os.environ.get("T_CHUNK", 8192))
-HOT_TOUCHES = float(os.environ.get("T_HOT", 4))  # in one chunk; from here on a row is worth a private copy
+CHUNK_LENGTH = 8192
+HOT_TOUCHES = 4  # in one chunk; from here on a row is worth a private copy
 
 
 @dataclass
@@ -27,6 +27,7 @@ class Plan:
     shrink_windows: bool = True
     spare_input: bool = False
     softmax: bool = False
+    noise_weight: float = 2.5
     aliases: np.ndarray | None = None
     path_starts: np.ndarray | None = None
     path_steps: np.ndarray | None = None
@@ -45,9 +46,23 @@ class Plan:
     def abort(self) -> None:
         self.stop[0] = 1
 
+    def shares(self, counts: np.ndarray) -> np.ndarray:
+        """The part of the corpus that is a kept occurrence of each word."""
+        return counts * (self.keep_below / ALWAYS) / max(counts.sum(), 1)
+
+    def find_noise_weight(self, counts: np.ndarray) -> float:
+        """How many drawn negatives one word of a tiled kernel's pool may stand for. Less is slower, and quieter."""
+        if not self.skip_gram:
+            return 0.625
+        shares = self.shares(counts)
+        # Steps are summed within a block, so they overshoot where one word comes up in it again and again.
+        is_crowded = (shares**2).sum() > 0.002 * shares.sum() ** 2
+        owed = self.negative * (self.window + 1 if self.shrink_windows else 2 * self.window)
+        return 1.25 if is_crowded else min(max(owed / 12, 1.25), 2.5)
+
     def find_hot_rows(self, counts: np.ndarray, noise: np.ndarray | None) -> dict[str, int]:
         """How many leading rows of each matrix threads would fight over."""
-        uses = counts * (self.keep_below / ALWAYS) * (self.chunk_length / max(counts.sum(), 1))
+        uses = self.shares(counts) * self.chunk_length
         touches = {"inputs": uses}
         if noise is not None:
             touches["outputs"] = uses + noise * uses.sum() * self.negative / 4
@@ -69,9 +84,18 @@ def as_locks(name: str, locks: object, rows: int) -> np.ndarray | None:
     return None if (factors == 1).all() else np.ascontiguousarray(np.broadcast_to(factors, rows))
 
 
-def random_rows(count: int, size: int, seed: object) -> np.ndarray:
-    """Starting vectors, uniform within 1 / size of zero."""
-    rows = np.random.default_rng(seed).random((count, size), np.float32)  # type: ignore[arg-type]
-    rows *= 2 / size
-    rows -= 1 / size
+def random_rows(count: int, size: int, seed: Any, bound: float | None = None) -> np.ndarray:
+    """Starting vectors, uniform within `bound` of zero: by default 1 / size, as in gensim."""
+    bound = bound or 1 / max(size, 1)
+    rows = np.random.default_rng(seed).random((count, size), np.float32)
+    rows *= 2 * bound
+    rows -= bound
     return rows
+
+
+def random_outputs(count: int, size: int, seed: int | None) -> np.ndarray:
+    """Starting output weights, of length about 1.
+
+    From zeros, as in the C tool, the input vectors hardly move until the outputs have grown.
+    """
+    return random_rows(count, size, None if seed is None else [seed, 0, 1], 2 / size**0.5)

@@ -64,8 +64,7 @@ class Run:
         seed = int(np.random.SeedSequence([position.seed, number]).generate_state(1, np.uint64)[0])
         epoch = Epoch(seed, self.alpha_after(number), self.alpha_after(number + 1), self.size)
         if position.starting_loss is None:
-            is_untrained = not any(plan.matrices[name][:64].any() for name in plan.matrices.keys() & {"outputs", "nodes"})
-            position.starting_loss = 0 if is_untrained else self.engine.starting_loss(plan)
+            position.starting_loss = self.engine.starting_loss(plan)
 
         steps = islice(self.engine.steps(plan, epoch), position.step, None)
         while self._train_until_checkpoint(plan, steps, first):

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._checks import check_number
 from .._training import sampling
+from .._training.plan import random_outputs
 from .._training.tree import Paths
 from ..corpora.encoded import Counts, EncodedCorpus
 from ..corpora.sources import Source, source_of
@@ -160,7 +161,7 @@ class VocabularyModel(TextModel):
             "drop_unique": len(raw.counts) - len(keys),
             "retain_total": int(counts.sum()),
             "downsample_unique": int((chances < 1).sum()),
-            "downsample_total": int(chances @ counts),
+            "downsample_total": int((chances * counts).sum()),
             "num_retained_words": len(keys),
         }
 
@@ -229,20 +230,17 @@ class VocabularyModel(TextModel):
         (self.update_weights if update else self.init_weights)()
 
     def init_weights(self) -> None:
-        """Give words without a vector a random one, and set the output weights to zero."""
-        for name in ("syn1", "syn1neg"):
+        """Give words without a vector a random one, and start the output weights afresh."""
+        for name, used in (("syn1", self.hs), ("syn1neg", self.negative or self.softmax)):
             vars(self).pop(name, None)
+            if used:
+                setattr(self, name, random_outputs(len(self.wv), self.vector_size, self.seed))
         self._rows_of = None
         self.update_weights()
 
     def update_weights(self) -> None:
         """Give new words their starting weights, and leave the others'."""
         self.wv.resize_vectors(seed=self.seed)
-        empty = np.zeros((0, self.vector_size), np.float32)
-        if self.hs and not hasattr(self, "syn1"):
-            self.syn1 = _with_zero_rows(empty, len(self.wv))
-        if self.negative or self.softmax:
-            self.syn1neg = getattr(self, "syn1neg", empty)
         self._align_outputs()
 
     def _align_outputs(self) -> None:

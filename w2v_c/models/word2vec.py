@@ -230,7 +230,8 @@ class Word2Vec(OutputModel):
         engine, size, corpus = self._open(corpus_iterable, corpus_file, Size(total_words or None, total_examples or None))
         total = None if size.words is None else size.words * self.epochs
         with closing(engine), Progress(total, self.progress, report_delay) as progress:
-            position = Position(seed=int(self.random.randint(2**31 - 1)))
+            is_new = not self.train_count and not self.loss_history
+            position = Position(int(self.random.randint(2**31 - 1)), starting_loss=0 if is_new else None)
             run = Run(engine, size, self.epochs, position, progress, lambda: (self.alpha, self.min_alpha))
             if checkpoint is not None:
                 run.checkpoint = Checkpoint(checkpoint, checkpoint_seconds, self._identity(corpus, size))
@@ -355,6 +356,7 @@ class Word2Vec(OutputModel):
         if self.negative:
             inputs = counts.tobytes(), self.ns_exponent
             noise = self._memo.get("noise", inputs, lambda: sampling.noise_weights(counts, self.ns_exponent))
+            plan.noise_weight = plan.find_noise_weight(counts)
             plan.aliases = self._memo.get("aliases", inputs, lambda: alias_table(noise))
         if self.hs:
             plan.path_starts, plan.path_steps = self._tree()
