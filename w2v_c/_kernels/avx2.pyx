@@ -1,3 +1,4 @@
 """The tiled kernel for AVX2 with FMA. Ask `cpu` before importing it."""
 
 include "tiled.pxi"
+include "cosines.pxi"

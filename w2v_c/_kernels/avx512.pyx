@@ -1,3 +1,4 @@
 """The tiled kernel for AVX-512. Ask `cpu` before importing it."""
 
 include "tiled.pxi"
+include "cosines.pxi"

@@ -1,3 +1,4 @@
 """The tiled kernel for SSE2 or NEON."""
 
 include "tiled.pxi"
+include "cosines.pxi"

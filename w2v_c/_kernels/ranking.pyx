@@ -1,27 +1,9 @@
 """The inner loops of neighbour search."""
 
-from libc.math cimport INFINITY, sqrtf
+from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
-from .common cimport dot, prefetch_row
-
 import numpy as np
-
-
-def cosines(const float[:, ::1] vectors, const float[::1] unit, float[::1] out):
-    """Each row's cosine with a unit vector, or 0 for a zero row.
-
-    The pass is bound by memory, so measuring each row on the way is nearly free, and no stored
-    norm can go stale.
-    """
-    cdef Py_ssize_t row, rows = vectors.shape[0], size = vectors.shape[1]
-    cdef Py_ssize_t ahead = 1 + 512 // max(size, 1)
-    cdef float square
-    with nogil:
-        for row in range(rows):
-            prefetch_row(&vectors[min(row + ahead, rows - 1), 0], size)
-            square = dot(&vectors[row, 0], &vectors[row, 0], size)
-            out[row] = dot(&vectors[row, 0], &unit[0], size) / sqrtf(square) if square != 0 else 0
 
 
 cdef inline bint is_worse(float score, int64_t index, float other_score, int64_t other) noexcept nogil:

@@ -26,7 +26,9 @@ cdef class TokenTable:
 
     cdef int grow(self) except -1 nogil
     cdef int32_t insert(self, const uint8_t* token, Py_ssize_t length, uint64_t head) except -3 nogil
-    cdef inline int32_t find(self, const uint8_t* token, Py_ssize_t length) except -3 nogil
+    cdef inline int32_t find(self, const uint8_t* token, Py_ssize_t length, uint64_t head) except -3 nogil
     cdef inline int32_t tally(self, const uint8_t* token, Py_ssize_t length) except -3 nogil
+    cdef inline int32_t tally_hashed(self, const uint8_t* token, Py_ssize_t length,
+                                     uint64_t head) except -3 nogil
     cdef inline int32_t tally_integer(self, uint8_t tag, int64_t value) except -3 nogil
     cdef int32_t tally_object(self, token) except -3

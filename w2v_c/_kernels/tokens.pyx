@@ -69,15 +69,24 @@ cdef inline uint64_t head_of(const uint8_t* token, Py_ssize_t length) noexcept n
             done += 8
         memcpy(&word, token + length - 8, 8)
         return mixed ^ word
+    # Overlapping reads give the bytes, padded with zeros, without reading past the token.
     if length >= 4:
         memcpy(&front, token, 4)
         memcpy(&back, token + length - 4, 4)
-        return <uint64_t>front << 32 | back
-    return token[0] << 16 | token[length >> 1] << 8 | token[length - 1] if length else 0
+        return front | <uint64_t>back << (8 * (length - 4))
+    if length == 0:
+        return 0
+    return token[0] | token[length >> 1] << (8 * (length >> 1)) | token[length - 1] << (8 * (length - 1))
+
+
+cdef inline Py_ssize_t plain_prefix(uint64_t eight) noexcept nogil:
+    """How many of eight bytes come before the first that is a control, a space or outside ASCII."""
+    cdef uint64_t flags = (eight | (eight - 0x2121212121212121ULL)) & 0x8080808080808080ULL
+    return (((flags - 1) & ~flags & 0x8080808080808080ULL) >> 7) * 0x0101010101010101ULL >> 56
 
 
 cdef inline size_t home_of(uint64_t head, uint32_t length) noexcept nogil:
-    return scramble(head + length)
+    return (head + length) * 0x9E3779B97F4A7C15ULL + (head >> 29) * 0xBF58476D1CE4E5B9ULL >> 32
 
 
 cdef void* resized(void* memory, size_t size) except NULL nogil:
@@ -151,8 +160,7 @@ cdef class TokenTable:
         self.count += 1
         return self.count - 1
 
-    cdef inline int32_t find(self, const uint8_t* token, Py_ssize_t length) except -3 nogil:
-        cdef uint64_t head = head_of(token, length)
+    cdef inline int32_t find(self, const uint8_t* token, Py_ssize_t length, uint64_t head) except -3 nogil:
         cdef size_t at = home_of(head, length + 1) & self.mask
         cdef const Slot* slot = self.slots + at
         while slot.length:
@@ -164,7 +172,11 @@ cdef class TokenTable:
         return UNKNOWN if self.frozen else self.insert(token, length, head)
 
     cdef inline int32_t tally(self, const uint8_t* token, Py_ssize_t length) except -3 nogil:
-        cdef int32_t found = self.find(token, length)
+        return self.tally_hashed(token, length, head_of(token, length))
+
+    cdef inline int32_t tally_hashed(self, const uint8_t* token, Py_ssize_t length,
+                                     uint64_t head) except -3 nogil:
+        cdef int32_t found = self.find(token, length, head)
         if not self.frozen:
             self.tallies[found] += 1
         return found
@@ -210,7 +222,9 @@ cdef class TokenTable:
         cdef const uint8_t* end = at + len(text)
         cdef const uint8_t* starts[BATCH + 1]
         cdef Py_ssize_t lengths[BATCH + 1]
-        cdef Py_ssize_t count = 0, found, i
+        cdef uint64_t heads[BATCH + 1]
+        cdef uint64_t eight
+        cdef Py_ssize_t count = 0, found, length, i
         cdef int kind
         cdef bint in_sentence = True
         result = np.empty(len(text) + 1, np.int32)
@@ -221,6 +235,18 @@ cdef class TokenTable:
                 found = 0
                 while at < end and found < BATCH:
                     starts[found] = at
+                    if end - at >= 8:
+                        # Most tokens are short and end at a space, and are found without a loop.
+                        memcpy(&eight, at, 8)
+                        length = plain_prefix(eight)
+                        at += length
+                        if 0 < length < 8 and at[0] == c" ":
+                            lengths[found], heads[found] = length, eight & ((1ULL << (8 * length)) - 1)
+                            prefetch(self.slots + (home_of(heads[found], length + 1) & self.mask))
+                            found += 1
+                            in_sentence = True
+                            at += 1
+                            continue
                     while True:
                         kind = BYTE_KINDS[at[0]]
                         if at == end or kind != LETTER and (kind != MAYBE_SPACE or wide_space_length(at)):
@@ -228,8 +254,8 @@ cdef class TokenTable:
                         at += 1
                     lengths[found] = at - starts[found]
                     if lengths[found]:
-                        prefetch(self.slots + (home_of(head_of(starts[found], lengths[found]),
-                                                       lengths[found] + 1) & self.mask))
+                        heads[found] = head_of(starts[found], lengths[found])
+                        prefetch(self.slots + (home_of(heads[found], lengths[found] + 1) & self.mask))
                         found += 1
                         in_sentence = True
                     if kind == NEWLINE and in_sentence:
@@ -238,7 +264,9 @@ cdef class TokenTable:
                         in_sentence = False
                     at += wide_space_length(at) if kind == MAYBE_SPACE else 1
                 for i in range(found):
-                    ids[count + i] = self.tally(starts[i], lengths[i]) if lengths[i] else SENTENCE_END
+                    ids[count + i] = SENTENCE_END
+                    if lengths[i]:
+                        ids[count + i] = self.tally_hashed(starts[i], lengths[i], heads[i])
                 count += found
         return result[:count]
 
@@ -255,6 +283,7 @@ cdef class TokenTable:
         for sentence in sentences:
             i = 0
             while i < PyList_GET_SIZE(sentence) and count + 1 < ids.shape[0]:
+                prefetch(PyList_GET_ITEM(sentence, min(i + 8, PyList_GET_SIZE(sentence) - 1)))
                 token = PyList_GET_ITEM(sentence, i)
                 if isinstance(<object>token, str) and PyUnicode_IS_ASCII(<object>token):
                     ids[count] = self.tally(<const uint8_t*>PyUnicode_DATA(<object>token),
@@ -286,10 +315,12 @@ cdef class TokenTable:
         cdef int32_t[::1] ids = result
         cdef Py_ssize_t i, known
         cdef Entry entry
+        cdef const uint8_t* token
         with nogil:
             for i in range(chosen.shape[0]):
                 entry, known = other.entries[chosen[i]], self.count
-                ids[i] = self.find(other.arena + entry.offset, entry.length)
+                token = other.arena + entry.offset
+                ids[i] = self.find(token, entry.length, head_of(token, entry.length))
                 if not self.frozen:
                     self.tallies[ids[i]] += other.tallies[chosen[i]]
                     if ids[i] == known or entry.first < self.entries[ids[i]].first:

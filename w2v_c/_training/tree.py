@@ -16,9 +16,11 @@ class Paths(NamedTuple):
     steps: np.ndarray
 
     @classmethod
-    def huffman(cls, counts: np.ndarray) -> "Paths":
+    def huffman(cls, counts: np.ndarray, seed: int | None = 0) -> "Paths":
         # Words that were never seen would otherwise hang in one long chain.
         weights = np.where(counts > 0, counts, counts[counts > 0].min(initial=1))
+        # Ties are broken at random. In order, they fill each subtree with words of one count, which trains worse.
+        weights = weights * (1 + 1e-9 * np.random.default_rng(seed).random(len(weights)))
         return cls(*tree_paths(*huffman_tree(weights), MAX_TREE_DEPTH))
 
     @classmethod

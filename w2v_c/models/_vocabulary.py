@@ -203,7 +203,7 @@ class VocabularyModel(TextModel):
 
     def create_binary_tree(self) -> None:
         """Give each word its Huffman `code`, and the inner nodes on its way as `point`."""
-        self.wv.expandos.update(Paths.huffman(self._counts()).as_attributes())
+        self.wv.expandos.update(Paths.huffman(self._counts(), self.seed).as_attributes())
 
     def make_cum_table(self, domain: int = 2**31 - 1) -> None:
         """There is nothing to refresh: negatives always follow the current counts and `ns_exponent`."""

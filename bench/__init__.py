@@ -1,0 +1,1 @@
+"""Times w2v_c beside its peers. Run `python -m bench --help`."""
