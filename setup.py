@@ -28,17 +28,25 @@ class BuildKernels(build_ext):
                 return False
         return True
 
+    def use_clang_cl(self, program):
+        """MSVC has no vector extensions. clang-cl takes its place, with its headers and its linker."""
+        self.compiler.initialize()
+        self.compiler.cc = program
+        self.compiler.compile_options = [flag for flag in self.compiler.compile_options if flag != "/GL"]
+
     def build_extensions(self):
+        is_msvc = self.compiler.compiler_type == "msvc"
+        if is_msvc and os.environ.get("W2V_CLANG_CL"):
+            self.use_clang_cl(os.environ["W2V_CLANG_CL"])
         has_vectors = self.compiles("defined(__GNUC__) || defined(__clang__)")
         is_x86 = has_vectors and self.compiles("defined(__x86_64__)")
         buildable = {"baseline": has_vectors, "avx2": is_x86, "avx512": is_x86}
         self.extensions[:] = [e for e in self.extensions if buildable.get(e.name.rpartition(".")[2], True)]
         for extension in self.extensions:
             name = extension.name.rpartition(".")[2]
-            if self.compiler.compiler_type != "msvc":
-                extension.extra_compile_args += ["-O3", "-g0", "-fno-math-errno"]
+            flags = ["-O3", "-g0", "-fno-math-errno", *TILED_FLAGS.get(name, ())] if has_vectors else []
+            extension.extra_compile_args += [f"/clang:{flag}" if is_msvc else flag for flag in flags]
             if name in TILED_FLAGS:
-                extension.extra_compile_args += TILED_FLAGS[name]
                 extension.define_macros.append(FORCE_INLINE)
         self.parallel = self.parallel or os.cpu_count()
         super().build_extensions()

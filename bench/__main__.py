@@ -54,8 +54,9 @@ def main():
     parser.add_argument("--only", default="", help="a regular expression for the jobs to run")
     parser.add_argument("--sides", default="", help="a regular expression for the sides to run")
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--program", action="append", default=[], metavar="NAME=COMMAND",
-                        help="a peer that takes word2vec.c's flags")
+    parser.add_argument(
+        "--program", action="append", default=[], metavar="NAME=COMMAND", help="a peer that takes word2vec.c's flags"
+    )
     parser.add_argument("--glove", default="", help="the folder of Stanford GloVe's programs")
     parser.add_argument("--work", default="build/bench", help="for generated inputs and cached peer scores")
     parser.add_argument("--results", help="append each job's result to this file of JSON lines")
@@ -75,7 +76,10 @@ def main():
     os.makedirs(options.work, exist_ok=True)
     print(report.HEADER)
     for name, sides in jobs.items():
-        result = {"job": name, "sides": [run_side(side, setup) for side in sides if re.search(options.sides, side.name)]}
+        result = {
+            "job": name,
+            "sides": [run_side(side, setup) for side in sides if re.search(options.sides, side.name)],
+        }
         print(*report.rows(result), sep="\n", flush=True)
         if options.results:
             with open(options.results, "a") as file:

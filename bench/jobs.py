@@ -46,8 +46,16 @@ def also(sides, name, target, seeds=1, **changes):
 
 MODES = {"skip-gram": {"sg": 1}, "CBOW": {"sg": 0}}
 TREE_MODES = {f"{name}, hs": {**mode, "hs": 1, "negative": 0} for name, mode in MODES.items()}
-VARIED = [("vector_size", 32), ("vector_size", 128), ("vector_size", 300), ("window", 2), ("window", 10),
-          ("negative", 15), ("sample", 0), ("sample", 1e-5)]
+VARIED = [
+    ("vector_size", 32),
+    ("vector_size", 128),
+    ("vector_size", 300),
+    ("window", 2),
+    ("window", 10),
+    ("negative", 15),
+    ("sample", 0),
+    ("sample", 1e-5),
+]
 TRAIN = "training.train"
 
 
@@ -101,14 +109,23 @@ def scaling_jobs():
         ours(TRAIN, 1.3, "deterministic", seeds=3, library="w2v_c", sg=1, deterministic=True),
     ]
     sides.append(also(sides, "deterministic, 8 workers", 0, workers=8))
-    jobs["cluster"] = [ours("training.cluster", target, f"{count} processes", processes=count)
-                       for count, target in ((1, 0), (2, 1.4), (8, 0))]
+    jobs["cluster"] = [
+        ours("training.cluster", target, f"{count} processes", processes=count)
+        for count, target in ((1, 0), (2, 1.4), (8, 0))
+    ]
     return jobs
 
 
 def vector_jobs():
-    tasks = {"load text": 15, "save text": 8, "load binary": 2, "save binary": 1, "most_similar": 1,
-             "1,000 queries": 10, "analogies": 10}
+    tasks = {
+        "load text": 15,
+        "save text": 8,
+        "load binary": 2,
+        "save binary": 1,
+        "most_similar": 1,
+        "1,000 queries": 10,
+        "analogies": 10,
+    }
     return {
         f"{task}, {rows:,} x {size}": pair("vectors.use", target, task=task, rows=rows, size=size)
         for rows, size in ((50_000, 300), (1_000_000, 100))
@@ -118,7 +135,10 @@ def vector_jobs():
 
 def relative_jobs(glove):
     jobs = {"phrases": pair("relatives.phrases", 8)}
-    jobs["command line"] = [ours(TRAIN, 0, "library", library="w2v_c", sg=1), ours("training.command", 0.9, "w2v train")]
+    jobs["command line"] = [
+        ours(TRAIN, 0, "library", library="w2v_c", sg=1),
+        ours("training.command", 0.9, "w2v train"),
+    ]
     for (name, mode), target in zip(MODES.items(), (4, 2.5), strict=True):
         sides = jobs[f"fastText, {name}"] = pair(TRAIN, target, model="FastText", epochs=1, **mode)
         sides.append(peer("fasttext", "relatives.official_fasttext", epochs=1, **mode))
@@ -143,8 +163,9 @@ def document_jobs():
         for method in ("lsi", "plsa", "lpi", "desm")
         for weight in (None, 0)
     ]
-    jobs["clustering"] = [ours("documents.clustering", 0, method, method=method)
-                          for method in ("tfidf", "lsi", "plsa", "lpi", "desm")]
+    jobs["clustering"] = [
+        ours("documents.clustering", 0, method, method=method) for method in ("tfidf", "lsi", "plsa", "lpi", "desm")
+    ]
     return jobs
 
 

@@ -20,7 +20,9 @@ def rows(result):
             f"{side['seconds']:.3g}",
             f"{side['megabytes']:.0f}",
             "" if side is first else f"{ratio:.2f}x" if ratio < 3 else f"{ratio:.1f}x",
-            "" if not side["target"] or side is first else f"{side['target']:g}x" + " **short**" * (ratio < side["target"]),
+            ""
+            if not side["target"] or side is first
+            else f"{side['target']:g}x" + " **short**" * (ratio < side["target"]),
             ", ".join(f"{name} {score:.3f}" for name, score in side["scores"].items()),
             f"**miss** ({min(gaps):.3f})" if gate and min(gaps) < -TOLERANCE else gate,
         ]

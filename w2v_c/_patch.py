@@ -16,6 +16,18 @@ from typing import Any
 _SWAPPED = {
     "models.keyedvectors": ["KeyedVectors"],
     "models.word2vec": ["Word2Vec", "LineSentence", "PathLineSentences", "Text8Corpus"],
+    "models.phrases": ["Phrases", "FrozenPhrases", "original_scorer", "npmi_scorer"],
+    "models.fasttext": [
+        "FastText",
+        "FastTextKeyedVectors",
+        "load_facebook_model",
+        "load_facebook_vectors",
+        "save_facebook_model",
+    ],
+    "models.tfidfmodel": ["TfidfModel"],
+    "models.lsimodel": ["LsiModel"],
+    "corpora.dictionary": ["Dictionary"],
+    "similarities.docsim": ["MatrixSimilarity", "SparseMatrixSimilarity"],
 }
 
 _originals: dict[str, ModuleType] = {}

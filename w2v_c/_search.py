@@ -1,12 +1,10 @@
 """Exact nearest neighbours by cosine, in bounded memory. Rows are measured as they are read, never cached."""
 
 from collections.abc import Callable
-from functools import cache
-from importlib import import_module
 
 import numpy as np
 
-from ._kernels import resolve_kernel
+from ._kernels import fastest_module
 from ._kernels.ranking import keep_best, keep_best_analogies
 from ._threads import Crew, slices, usable_cores
 from .matutils import row_norms, unit_rows
@@ -26,7 +24,7 @@ def all_cosines(vectors: np.ndarray, unit: np.ndarray) -> np.ndarray:
     if unit.shape != vectors.shape[1:]:
         raise ValueError(f"expected a vector of {vectors.shape[1]} numbers, not one of shape {unit.shape}")
     scores, unit = np.empty(len(vectors), np.float32), _as_float32(unit)
-    cosines = _fastest_cosines()
+    cosines = getattr(fastest_module(), "cosines", _cosines_without_simd)
     workers = min(usable_cores(), 1 + vectors.size // _THREAD_WORTH)
     is_ready = vectors.dtype == np.float32 and vectors.flags.c_contiguous
     parts = slices(len(vectors), -(-len(vectors) // workers) if is_ready else _BLOCK // vectors.shape[1])
@@ -40,12 +38,8 @@ def all_cosines(vectors: np.ndarray, unit: np.ndarray) -> np.ndarray:
     return scores
 
 
-@cache
-def _fastest_cosines() -> Callable[[np.ndarray, np.ndarray, np.ndarray], object]:
-    name = resolve_kernel("auto")
-    if name == "blas":
-        return lambda rows, unit, out: np.divide(rows @ unit, np.maximum(row_norms(rows), 1e-30), out=out)
-    return import_module(f"w2v_c._kernels.{name}").cosines
+def _cosines_without_simd(rows: np.ndarray, unit: np.ndarray, out: np.ndarray) -> None:
+    np.divide(rows @ unit, np.maximum(row_norms(rows), 1e-30), out=out)
 
 
 def _empty_heaps(rows: int, count: int) -> Ranking:

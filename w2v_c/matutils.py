@@ -1,8 +1,13 @@
 """Vector helpers, and conversions between lists of (id, weight) pairs and matrices, under gensim's names."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+
+from . import _bags
+from ._bags import Bag, MatrixCorpus
+from ._checks import check_choice
 
 
 def argsort(x: Any, topn: int | None = None, reverse: bool = False) -> np.ndarray:
@@ -23,3 +28,106 @@ def unit_rows(rows: np.ndarray) -> np.ndarray:
     """Each row scaled to length 1. A zero row stays zero."""
     norms = row_norms(rows)[..., None]
     return rows / np.where(norms == 0, 1, norms)
+
+
+def unitvec(vec: Any, norm: str = "l2", return_norm: bool = False) -> Any:
+    """An array, sparse matrix or bag of words divided by its `norm`: "l2", "l1" or "unique"."""
+    check_choice("norm", norm, ("l1", "l2", "unique"))
+    is_matrix = isinstance(vec, np.ndarray) or _bags.is_sparse(vec)
+    vec = vec if is_matrix else list(vec)
+    values = vec.tocsr().data if _bags.is_sparse(vec) else vec if is_matrix else [weight for _, weight in vec]
+    order = {"l2": 2, "l1": 1, "unique": 0}[norm]
+    length = float(np.linalg.norm(np.asarray(values, float).ravel(), order)) or 1.0
+    result = vec / length if is_matrix else [(term, weight / length) for term, weight in vec]
+    return (result, length) if return_norm else result
+
+
+def cossim(vec1: Bag, vec2: Bag) -> float:
+    """The cosine of two bags of words."""
+    first, second = dict(unitvec(vec1)), dict(unitvec(vec2))
+    return float(sum(weight * second.get(term, 0.0) for term, weight in first.items()))
+
+
+def sparse2full(doc: Bag, length: int) -> np.ndarray:
+    return corpus2dense([doc], length)[:, 0]
+
+
+def full2sparse(vec: Any, eps: float = 1e-9) -> Bag:
+    values = np.asarray(vec, float).ravel()
+    terms = np.flatnonzero(np.abs(values) > eps)
+    return list(zip(terms.tolist(), values[terms].tolist(), strict=True))
+
+
+dense2vec = full2sparse
+
+
+def full2sparse_clipped(vec: Any, topn: int, eps: float = 1e-9) -> Bag:
+    """The `topn` entries of greatest size, greatest first."""
+    values = np.asarray(vec, float)
+    best = argsort(np.abs(values), topn, reverse=True)
+    return [(term, value) for term, value in zip(best.tolist(), values[best].tolist(), strict=True) if abs(value) > eps]
+
+
+def scipy2sparse(vec: Any, eps: float = 1e-9) -> Bag:
+    """The bag of words for a sparse matrix of one row."""
+    (bag,) = _bags.bags_of(vec.tocsr())
+    return [pair for pair in bag if abs(pair[1]) > eps]
+
+
+def any2sparse(vec: Any, eps: float = 1e-9) -> Bag:
+    if isinstance(vec, np.ndarray):
+        return full2sparse(vec, eps)
+    if _bags.is_sparse(vec):
+        return scipy2sparse(vec, eps)
+    return [(int(term), float(weight)) for term, weight in vec if abs(weight) > eps]
+
+
+def corpus2csc(
+    corpus: Any,
+    num_terms: int | None = None,
+    dtype: Any = np.float64,
+    num_docs: int | None = None,
+    num_nnz: int | None = None,
+    printprogress: int = 0,
+) -> Any:
+    """The corpus as a SciPy CSC matrix with a column for each document."""
+    rows = _bags.whole(corpus, getattr(corpus, "num_terms", None) if num_terms is None else num_terms)
+    if num_docs not in (None, rows.shape[0]):
+        raise ValueError(f"num_docs is {num_docs}, but the corpus has {rows.shape[0]} documents")
+    return rows.astype(dtype).T
+
+
+def corpus2dense(corpus: Any, num_terms: int, num_docs: int | None = None, dtype: Any = np.float32) -> np.ndarray:
+    """The corpus as an array with a column for each document."""
+    return corpus2csc(corpus, num_terms, dtype, num_docs).toarray()
+
+
+class Sparse2Corpus(MatrixCorpus):
+    """A sparse matrix as a corpus."""
+
+    def __init__(self, sparse: Any, documents_columns: bool = True) -> None:
+        self.sparse = (sparse if documents_columns else sparse.T).tocsc()
+
+    def _batches(self) -> Iterator[Any]:
+        return _bags.batches(self.sparse)
+
+    def __len__(self) -> int:
+        return self.sparse.shape[1]
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, int | np.integer):
+            return next(_bags.bags_of(self.sparse[:, [key]].T))
+        return Sparse2Corpus(self.sparse[:, key])
+
+
+class Dense2Corpus(MatrixCorpus):
+    """An array as a corpus."""
+
+    def __init__(self, dense: np.ndarray, documents_columns: bool = True) -> None:
+        self.dense = np.asarray(dense).T if documents_columns else np.asarray(dense)
+
+    def _batches(self) -> Iterator[Any]:
+        return _bags.batches(self.dense.T, dense_ok=True)
+
+    def __len__(self) -> int:
+        return len(self.dense)

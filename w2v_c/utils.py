@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from typing import Any
 
-from ._files import Path, replacing
+from ._files import replacing
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = range(3)
 TrimRule = Callable[[Any, int, int], int]
@@ -70,7 +70,7 @@ def prune_vocab(vocab: MutableMapping[Any, int], min_reduce: int, trim_rule: Tri
     return sum(vocab.pop(word) for word in rare)
 
 
-def save_as_line_sentence(corpus: Iterable[Iterable[str]], filename: Path) -> None:
+def save_as_line_sentence(corpus: Iterable[Iterable[str]], filename: Any) -> None:
     """Write one sentence a line, as `corpus_file=` and `LineSentence` read it."""
     with replacing(filename) as file:
         for sentence in corpus:

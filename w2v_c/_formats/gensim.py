@@ -77,7 +77,11 @@ _ALLOWED: dict[str, Any] = {
     "collections:defaultdict": defaultdict,
     "collections:OrderedDict": OrderedDict,
     "_codecs:encode": lambda text, _: text.encode("latin-1"),
-    **{f"{module}:{kind.__name__}": kind for module in ("builtins", "__builtin__") for kind in (int, set, frozenset, hash)},
+    **{
+        f"{module}:{kind.__name__}": kind
+        for module in ("builtins", "__builtin__")
+        for kind in (int, set, frozenset, hash)
+    },
 }
 
 

@@ -166,7 +166,11 @@ class Restorer:
         if not (isinstance(cls, type) and issubclass(cls, Described)):
             raise ValueError(f"the file holds a {value['object']}, which this version of w2v_c does not have")
         for subclass in (find_imported(value["subclass"]), wanted):
-            if isinstance(subclass, type) and issubclass(subclass, cls) and not subclass.__module__.startswith("w2v_c."):
+            if (
+                isinstance(subclass, type)
+                and issubclass(subclass, cls)
+                and not subclass.__module__.startswith("w2v_c.")
+            ):
                 cls = subclass
         instance = cls.__new__(cls)
         instance.__setstate__({name: self.restore(item, name) for name, item in value["state"].items()})

@@ -30,6 +30,21 @@ def _trailing_numbers(fields: list[bytes]) -> int:
     return next((n for n, field in enumerate(reversed(fields[1:])) if not _NUMBER.fullmatch(field)), len(fields) - 1)
 
 
+def _is_text_row(data: bytes, size: int) -> bool:
+    first_row = data.lstrip(b"\r\n").partition(b"\n")[0]
+    return not _CONTROL.search(data[:4096]) and _trailing_numbers(_FIELD.findall(first_row) or [b""]) >= size
+
+
+def looks_binary(start: bytes) -> bool:
+    """Whether a file that starts like this has a header, and then numbers that are not text."""
+    first_line, _, data = start.partition(b"\n")
+    header = _HEADER.fullmatch(first_line)
+    if header is None or _is_text_row(data, int(header[2])):
+        return False
+    numbers = data.partition(b" ")[2][: 4 * int(header[2])]
+    return bool(_CONTROL.search(data[:4096])) or not numbers.isascii()
+
+
 class _Rows:
     """Keys and vectors, growing with what has been read and never with what a header claims."""
 
@@ -103,7 +118,9 @@ class Reader:
         if count is None or (self.limit and found == self.limit <= count):
             return
         if has_more:
-            raise ValueError(f"{self.name}: the header says {count} rows, but the file has more (limit= reads a prefix)")
+            raise ValueError(
+                f"{self.name}: the header says {count} rows, but the file has more (limit= reads a prefix)"
+            )
         if found < count:
             raise EOFError(f"{self.name}: the header says {count} rows, but the file ends after {found}")
 
@@ -201,8 +218,7 @@ class Reader:
             raise ValueError(f"{self.name}, line 1: binary=True needs a header of two numbers, not {first_line[:40]!r}")
         count, size = map(int, header.groups())
         result = self._start(count, size, 1)
-        first_row = data.lstrip(b"\r\n").partition(b"\n")[0]
-        if not _CONTROL.search(data[:4096]) and _trailing_numbers(_FIELD.findall(first_row) or [b""]) >= size:
+        if _is_text_row(data, size):
             raise ValueError(f"{self.name} is in the text format; pass binary=False")
         rows = np.empty((2 * BLOCK_SIZE // (4 * size) + 2, size), np.float32)
         while len(result.keys) < result.expected:

@@ -1,7 +1,9 @@
 """Everything compiled. These modules take and return arrays, never a model."""
 
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,6 +28,12 @@ def resolve_kernel(name: str) -> str:
         reason = "cannot run on this machine" if name in KERNEL_NAMES else "is unknown"
         raise ValueError(f"kernel={name!r} {reason}; choose from {', '.join(['auto', *supported])}")
     return name
+
+
+@cache
+def fastest_module() -> ModuleType:
+    """The best build of the loops that every kernel module includes."""
+    return import_module(f"{__name__}.{resolve_kernel('auto')}")
 
 
 def kernel_class(name: str) -> "type[Kernel]":

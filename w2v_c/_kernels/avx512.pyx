@@ -1,4 +1,5 @@
 """The tiled kernel for AVX-512. Ask `cpu` before importing it."""
 
 include "tiled.pxi"
+include "loops.pxi"
 include "cosines.pxi"

@@ -10,6 +10,8 @@ from .common cimport prefetch_row
 from .kernel cimport Chunk, Kernel, context_mass, lock_of, mass_of, take_noise
 from .rows cimport peek_row, row_of
 
+include "loops.pxi"
+
 
 cdef enum:
     STEPS_PER_UNIT = 64

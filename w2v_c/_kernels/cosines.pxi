@@ -1,8 +1,4 @@
-# One query against many rows. Included once for each instruction set, after block.pxi.
-
-from libc.math cimport sqrtf
-
-from .common cimport prefetch
+# One query against many rows. Included once for each instruction set, after tiled.pxi and loops.pxi.
 
 
 cdef inline void add_cosine_terms(const float** rows, const float* unit, Py_ssize_t offset, vec* sums, bint ragged,

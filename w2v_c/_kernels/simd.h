@@ -11,9 +11,14 @@
 
 #define prefetch(address) __builtin_prefetch(address)
 #define prefetch_to_write(address) __builtin_prefetch(address, 1)
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(_WIN32)
+/* clang-cl does not link the runtime behind __builtin_cpu_supports. Windows lists AVX2 as feature 40. */
+__declspec(dllimport) int __stdcall IsProcessorFeaturePresent(unsigned long feature);
+#define cpu_has_avx2() (IsProcessorFeaturePresent(40) != 0)
+#define cpu_has_avx512() (IsProcessorFeaturePresent(41) != 0)
+#elif defined(__x86_64__)
 #define cpu_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-#define cpu_has_avx512() __builtin_cpu_supports("avx512f")
+#define cpu_has_avx512() (__builtin_cpu_supports("avx512f") != 0)
 #else
 #define cpu_has_avx2() 0
 #define cpu_has_avx512() 0

@@ -35,7 +35,7 @@ def ngram_buckets(list words, Py_ssize_t shortest, Py_ssize_t longest, uint32_t 
     """The n-grams of `words`, which are bytes: word i has `rows[starts[i]:starts[i + 1]]`."""
     cdef bytes word
     cdef Py_ssize_t i
-    cdef list marked = [b"<" + word + b">" for word in words]
+    cdef list marked = [b"" if word == b"</s>" else b"<" + word + b">" for word in words]  # as fastText does
     starts_array = np.zeros(len(words) + 1, np.int64)
     cdef int64_t[::1] starts = starts_array
     if buckets == 0:
@@ -47,6 +47,20 @@ def ngram_buckets(list words, Py_ssize_t shortest, Py_ssize_t longest, uint32_t 
     for i, word in enumerate(marked):
         hash_ngrams(word, len(word), shortest, longest, buckets, out + starts[i])
     return starts_array, rows
+
+
+def mean_rows(const float[:, ::1] words, const float[:, ::1] ngrams, const int64_t[::1] starts,
+              const uint32_t[::1] rows, float[:, ::1] out):
+    """Each word's vector: the mean of its own row and those of its n-grams."""
+    cdef Py_ssize_t word, entry, i, size = out.shape[1]
+    with nogil:
+        for word in range(out.shape[0]):
+            memcpy(&out[word, 0], &words[word, 0], size * sizeof(float))
+            for entry in range(starts[word], starts[word + 1]):
+                prefetch_row(&ngrams[rows[min(entry + 8, rows.shape[0] - 1)], 0], size)
+                add_scaled(&out[word, 0], 1, &ngrams[rows[entry], 0], size)
+            for i in range(size):
+                out[word, i] /= 1 + starts[word + 1] - starts[word]
 
 
 cdef class Composer:

@@ -36,11 +36,11 @@ def alias_table(weights):
     return result
 
 
-def huffman_tree(counts):
+def huffman_tree(counts, bint nodes_first=False):
     """The Huffman tree for `counts`, as the turn that leads to each word and to each inner node.
 
     A turn is 2 * parent + branch, and -1 leads to the root. Inner nodes are numbered from the root
-    down, heaviest first.
+    down, heaviest first. Of a word and a node of equal weight the word is taken first, unless `nodes_first`.
     """
     cdef int64_t[::1] order = np.argsort(counts, kind="stable")
     cdef Py_ssize_t words = order.shape[0], nodes = words - 1
@@ -52,7 +52,8 @@ def huffman_tree(counts):
     # Nodes are made in order of weight, so two queues do the work of a heap.
     for node in range(nodes - 1, -1, -1):
         for branch in range(2):
-            if next_word < words and (next_node == node or word_weight[next_word] <= node_weight[next_node]):
+            if next_word < words and (next_node == node or word_weight[next_word] < node_weight[next_node] or (
+                    word_weight[next_word] == node_weight[next_node] and not nodes_first)):
                 to_word[order[next_word]] = 2 * node + branch
                 node_weight[node] += word_weight[next_word]
                 next_word += 1

@@ -1,4 +1,12 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from .common cimport scramble
+
+
+cdef enum:
+    INTEGER_TAG = 0xFF
+    OBJECT_TAG = 0xFE
 
 
 cdef struct Slot:
@@ -11,6 +19,30 @@ cdef struct Entry:
     int64_t first  # orders the tokens by first appearance
     int64_t offset  # of the token's bytes in the arena
     int64_t length
+
+
+cdef inline uint64_t head_of(const uint8_t* token, Py_ssize_t length) noexcept nogil:
+    cdef uint32_t front, back
+    cdef uint64_t word, mixed = 0
+    cdef Py_ssize_t done = 0
+    if length > 8:
+        while done + 8 < length:
+            memcpy(&word, token + done, 8)
+            mixed = scramble(mixed ^ word)
+            done += 8
+        memcpy(&word, token + length - 8, 8)
+        return mixed ^ word
+    # Overlapping reads give the bytes, padded with zeros, without reading past the token.
+    if length >= 4:
+        memcpy(&front, token, 4)
+        memcpy(&back, token + length - 4, 4)
+        return front | <uint64_t>back << (8 * (length - 4))
+    if length == 0:
+        return 0
+    return token[0] | token[length >> 1] << (8 * (length >> 1)) | token[length - 1] << (8 * (length - 1))
+
+
+cdef void* resized(void* memory, size_t size) except NULL nogil
 
 
 cdef class TokenTable:
@@ -30,5 +62,5 @@ cdef class TokenTable:
     cdef inline int32_t tally(self, const uint8_t* token, Py_ssize_t length) except -3 nogil
     cdef inline int32_t tally_hashed(self, const uint8_t* token, Py_ssize_t length,
                                      uint64_t head) except -3 nogil
-    cdef inline int32_t tally_integer(self, uint8_t tag, int64_t value) except -3 nogil
+    cdef int32_t tally_integer(self, uint8_t tag, int64_t value) except -3 nogil
     cdef int32_t tally_object(self, token) except -3

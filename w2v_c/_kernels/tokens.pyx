@@ -12,7 +12,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, realloc
 from libc.string cimport memcmp, memcpy
 
-from .common cimport SENTENCE_END, UNKNOWN, prefetch, scramble
+from .common cimport SENTENCE_END, UNKNOWN, prefetch
 
 import numpy as np
 
@@ -24,8 +24,6 @@ cdef extern from "Python.h":
 
 
 cdef enum:
-    INTEGER_TAG = 0xFF
-    OBJECT_TAG = 0xFE
     BATCH = 32
 
 cdef enum ByteKind:
@@ -56,27 +54,6 @@ cdef inline int wide_space_length(const uint8_t* at) noexcept nogil:
     if 0x2000 <= code <= 0x200A or code in (0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000):
         return 3
     return 0
-
-
-cdef inline uint64_t head_of(const uint8_t* token, Py_ssize_t length) noexcept nogil:
-    cdef uint32_t front, back
-    cdef uint64_t word, mixed = 0
-    cdef Py_ssize_t done = 0
-    if length > 8:
-        while done + 8 < length:
-            memcpy(&word, token + done, 8)
-            mixed = scramble(mixed ^ word)
-            done += 8
-        memcpy(&word, token + length - 8, 8)
-        return mixed ^ word
-    # Overlapping reads give the bytes, padded with zeros, without reading past the token.
-    if length >= 4:
-        memcpy(&front, token, 4)
-        memcpy(&back, token + length - 4, 4)
-        return front | <uint64_t>back << (8 * (length - 4))
-    if length == 0:
-        return 0
-    return token[0] | token[length >> 1] << (8 * (length >> 1)) | token[length - 1] << (8 * (length - 1))
 
 
 cdef inline Py_ssize_t plain_prefix(uint64_t eight) noexcept nogil:
@@ -181,7 +158,7 @@ cdef class TokenTable:
             self.tallies[found] += 1
         return found
 
-    cdef inline int32_t tally_integer(self, uint8_t tag, int64_t value) except -3 nogil:
+    cdef int32_t tally_integer(self, uint8_t tag, int64_t value) except -3 nogil:
         # A value that fits seven bytes, as nearly all do, is found without a trip to the arena.
         cdef uint8_t token[9]
         cdef int i
@@ -308,6 +285,17 @@ cdef class TokenTable:
                 for column in range(rows.shape[1]):
                     ids[row, column] = self.tally_integer(INTEGER_TAG, rows[row, column])
         return result.reshape(-1)
+
+    def encode_ids(self, TokenTable other, const int32_t[::1] other_ids):
+        """Ids for the tokens that have `other_ids` in another table."""
+        result = np.array(other_ids)
+        cdef int32_t[::1] ids = result
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(ids.shape[0]):
+                if ids[i] >= 0:
+                    ids[i] = self.tally(other.arena + other.entries[ids[i]].offset, other.entries[ids[i]].length)
+        return result
 
     def absorb(self, TokenTable other, const int64_t[::1] chosen):
         """Add the tokens of `other` that have the `chosen` ids, with their counts. Returns their ids here."""

@@ -49,6 +49,9 @@ class Size(NamedTuple):
     words: int | None
     sentences: int | None
 
+    def rough_words(self) -> int:
+        return self.words or 20 * (self.sentences or 0)
+
     def share(self, words: int, sentences: int) -> float:
         """The part of the corpus that so many words and sentences are."""
         done = (words if self.words is not None else 0) + (sentences if self.sentences is not None else 0)
@@ -72,6 +75,7 @@ class Job(NamedTuple):
 class Epoch:
     """The learning rate falls from `start_alpha` to `end_alpha` over a corpus of `size`."""
 
+    number: int
     seed: int
     start_alpha: float
     end_alpha: float
@@ -100,7 +104,7 @@ class Engine:
 
     def steps(self, plan: Plan, epoch: Epoch) -> Iterator[Any]:
         """The work of one epoch, in steps that are the same each time."""
-        words = epoch.size.words or 20 * (epoch.size.sentences or 0)
+        words = epoch.size.rough_words()
         chunks = min(max(words // (8 * self.workers * plan.chunk_length), 1), LONGEST_JOB)
         return epoch.jobs(self.stretches(chunks * plan.chunk_length))
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._kernels import kernel_class
 from .._kernels.kernel import Kernel
+from .._threads import run_all, slices, usable_cores
 from .sampling import ALWAYS
 
 CHUNK_LENGTH = 8192
@@ -87,9 +88,15 @@ def as_locks(name: str, locks: object, rows: int) -> np.ndarray | None:
 def random_rows(count: int, size: int, seed: Any, bound: float | None = None) -> np.ndarray:
     """Starting vectors, uniform within `bound` of zero: by default 1 / size, as in gensim."""
     bound = bound or 1 / max(size, 1)
-    rows = np.random.default_rng(seed).random((count, size), np.float32)
-    rows *= 2 * bound
-    rows -= bound
+    rows, seeds = np.empty((count, size), np.float32), np.random.SeedSequence(seed)
+    parts = slices(count, (1 << 23) // max(size, 1))
+
+    def fill(work: tuple[slice, np.random.SeedSequence]) -> None:
+        part = np.random.default_rng(work[1]).random(dtype=np.float32, out=rows[work[0]])
+        part *= 2 * bound
+        part -= bound
+
+    run_all(fill, zip(parts, [seeds, *seeds.spawn(len(parts))], strict=False), usable_cores())
     return rows
 
 

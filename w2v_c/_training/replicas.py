@@ -15,7 +15,18 @@ from .plan import Plan
 
 Changes = dict[str, tuple[np.ndarray, np.ndarray]]  # for each matrix, some rows and their new values
 
-ROUND_LENGTH = int(os.environ.get("T_ROUND", 1 << 16))  # ids, of all replicas together
+SHORTEST_ROUND = int(os.environ.get("T_ROUND", 1 << 16))  # words, of all replicas together
+GROWTH = float(os.environ.get("T_G", 0.01))
+
+
+def round_length(epoch: Epoch, done: int, replicas: int) -> int:
+    """How many words the round covers that starts `done` words into `epoch`.
+
+    Replicas drift apart fastest early on, so rounds start short and grow with what has been learned.
+    """
+    words = epoch.size.rough_words()
+    shortest = min(max(words // 64, 4096), SHORTEST_ROUND)  # or a small corpus would be over in a few merges
+    return max(shortest, min(int((epoch.number * words + done) * GROWTH / replicas), words // 16), 512 * replicas)
 
 
 class Replica:
@@ -52,16 +63,19 @@ class ReplicaThreads(Engine):
     """Reproducible training: what each replica sees does not depend on how the threads are scheduled."""
 
     def steps(self, plan: Plan, epoch: Epoch) -> Iterator[Any]:
-        # A small corpus gets short rounds, or it would be over in a few merges.
-        length = min(max((epoch.size.words or ROUND_LENGTH) // 64, 4096), ROUND_LENGTH) // self.workers
-        jobs = epoch.jobs(self.stretches(max(length, 1024)))
-        return iter(lambda: list(islice(jobs, self.workers)), [])
+        unit = max(round_length(replace(epoch, number=0), 0, self.workers) // self.workers // 2, 512)
+        jobs, done = epoch.jobs(self.stretches(unit)), 0
+        while batch := list(
+            islice(jobs, round_length(epoch, done, self.workers) // unit // self.workers * self.workers)
+        ):
+            done += len(batch) * unit
+            yield batch
 
     def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally, None, None]:
         replicas = [Replica(plan) for _ in range(self.workers)]
         merger = Merger(plan.matrices, self.workers)
         with Crew(self.workers, plan.abort) as crew:
             for jobs in steps:
-                results = crew.each(lambda number, jobs: replicas[number].train(jobs[number : number + 1]), jobs)
+                results = crew.each(lambda number, jobs: replicas[number].train(jobs[number :: self.workers]), jobs)
                 crew.each(merger.merge, self.workers, [changes for _, changes in results])
                 yield Tally.sum(tally for tally, _ in results)

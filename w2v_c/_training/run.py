@@ -62,7 +62,7 @@ class Run:
         number = len(position.finished)
         first = self.alpha_after(0)
         seed = int(np.random.SeedSequence([position.seed, number]).generate_state(1, np.uint64)[0])
-        epoch = Epoch(seed, self.alpha_after(number), self.alpha_after(number + 1), self.size)
+        epoch = Epoch(number, seed, self.alpha_after(number), self.alpha_after(number + 1), self.size)
         if position.starting_loss is None:
             position.starting_loss = self.engine.starting_loss(plan)
 
@@ -115,5 +115,7 @@ class Run:
             )
         found = Size(tally.words, tally.sentences)
         if any(told is not None and abs(told - real) > told / 10 for told, real in zip(self.size, found, strict=True)):
-            logger.warning("EPOCH %d: the learning rate was planned for a corpus of %s, but it had %s", number, self.size, found)
+            logger.warning(
+                "EPOCH %d: the learning rate was planned for a corpus of %s, but it had %s", number, self.size, found
+            )
         self.size = found

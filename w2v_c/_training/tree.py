@@ -24,6 +24,12 @@ class Paths(NamedTuple):
         return cls(*tree_paths(*huffman_tree(weights), MAX_TREE_DEPTH))
 
     @classmethod
+    def of_fasttext(cls, counts: np.ndarray) -> "Paths":
+        """The tree that fastText builds, which its files do not store."""
+        word_turns, node_turns = huffman_tree(np.maximum(counts[::-1], 1), nodes_first=True)
+        return cls(*tree_paths(word_turns[::-1].copy(), node_turns, MAX_TREE_DEPTH))
+
+    @classmethod
     def of(cls, codes: np.ndarray, points: np.ndarray, node_count: int) -> "Paths":
         """The paths that gensim's `code` and `point` attributes of the words describe."""
         depths = np.fromiter(map(np.size, codes), np.int64, len(codes))

@@ -9,7 +9,7 @@ from .._checks import check_integer, check_number, check_workers
 from .._files import Path
 from .._formats.saveload import SaveLoad
 from .._training import vocabulary
-from ..corpora.encoded import MEMORY_BUDGET, Counts, EncodedCorpus, Reading
+from ..corpora.encoded import MEMORY_BUDGET, Counts, EncodedCorpus, Reading, lookup_table
 from ..corpora.sources import ListSource, Source
 from ..utils import TrimRule
 from .keyedvectors import KeyedVectors
@@ -66,6 +66,9 @@ class TextModel(SaveLoad):
         deque(sentences, maxlen=0)
         self.corpus_count, self.corpus_total_words = counter.sentence_count, counter.word_count
         return Counts.of(counter.frequencies), spool
+
+    def _encode(self, source: Source, keys: list[Any]) -> EncodedCorpus:
+        return EncodedCorpus(source, self._reading(), True, lookup_table(keys))
 
     def _select(
         self, raw: Counts, min_count: int, rule: TrimRule | None, by_count: bool = True, may_be_empty: bool = False

@@ -115,7 +115,9 @@ def score_pairs(
             ratings.append(rating)
             similarities.append(vectors.similarity(*keys) if len(keys) == 2 else 0.0)
     if len(ratings) < 2:
-        raise ValueError(f"{name_of(source)}: only {len(ratings)} of its {len(pairs)} pairs have both words in {vectors}")
+        raise ValueError(
+            f"{name_of(source)}: only {len(ratings)} of its {len(pairs)} pairs have both words in {vectors}"
+        )
     pearson, spearman = stats.pearsonr(ratings, similarities), stats.spearmanr(ratings, similarities)
     logger.info("%s: Pearson %.4f, Spearman %.4f, %d unknown pairs", name_of(source), pearson[0], spearman[0], unknown)
     return pearson, spearman, 100 * unknown / len(pairs)

@@ -165,7 +165,9 @@ class VectorStore(SaveLoad):
     def _as_rows(self, weights: Any, count: int) -> np.ndarray:
         rows = np.asarray(weights, self.vectors.dtype)
         if rows.shape != (count, self.vector_size) and (count or rows.size):
-            raise ValueError(f"expected {count} vectors of {self.vector_size} numbers, not an array of shape {rows.shape}")
+            raise ValueError(
+                f"expected {count} vectors of {self.vector_size} numbers, not an array of shape {rows.shape}"
+            )
         return rows.reshape(count, self.vector_size)
 
     def add_vectors(

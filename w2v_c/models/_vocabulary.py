@@ -8,10 +8,11 @@ import numpy as np
 
 from .._checks import check_number
 from .._training import sampling
+from .._training.cluster_corpus import ClusterCorpus
 from .._training.plan import random_outputs
 from .._training.tree import Paths
-from ..corpora.encoded import Counts, EncodedCorpus
-from ..corpora.sources import Source, source_of
+from ..corpora.encoded import Counts
+from ..corpora.sources import source_of
 from ..utils import TrimRule
 from ._counting import Memo, TextModel
 
@@ -34,8 +35,9 @@ class VocabularyModel(TextModel):
 
     _transient = ("_kept", "_keeps_corpus", "_memo", "callbacks", "client")
     _raw: Counts | Mapping[Any, int] | None = None
-    _kept: tuple[Any, EncodedCorpus] | None = None  # the corpus that was counted, ready to train on
+    _kept: tuple[Any, Any] | None = None  # the corpus that was counted, ready to train on
     _keeps_corpus = False
+    client: Any = None
     _sampled_with: tuple[float, str] | None = None
     _rows_of: list[Any] | None = None  # the key that each row of `syn1neg` belongs to
 
@@ -74,8 +76,10 @@ class VocabularyModel(TextModel):
         chances = sampling.noise_weights(self.wv.expandos["count"], self.ns_exponent)
         return np.round(np.cumsum(chances) * (2**31 - 1)).astype(np.uint32)
 
-    def _source(self, corpus_iterable: Any, corpus_file: Any) -> Source:
-        return source_of(corpus_iterable, corpus_file, self.encoding)
+    def _on_cluster(self, corpus_iterable: Any, corpus_file: Any) -> ClusterCorpus:
+        if self.max_vocab_size:
+            raise ValueError("max_vocab_size prunes in one process; on a cluster use min_count or max_final_vocab")
+        return ClusterCorpus(self.client, corpus_iterable, corpus_file, self.encoding, self._reading())
 
     def build_vocab(
         self,
@@ -121,10 +125,17 @@ class VocabularyModel(TextModel):
         trim_rule: TrimRule | None = None,
     ) -> tuple[int, int]:
         """Count a corpus into `raw_vocab`. Returns its numbers of words and of sentences."""
-        source = self._source(corpus_iterable, corpus_file)
-        keep = source.one_shot or (self._keeps_corpus and not source.changes)
         self._kept = None
-        self._raw, corpus = self._count(source, keep, trim_rule or self.trim_rule)
+        corpus: Any
+        if self.client is not None:
+            corpus = self._on_cluster(corpus_iterable, corpus_file)
+            self._raw = corpus.frequencies()
+            self.corpus_count, self.corpus_total_words = corpus.sentence_count, corpus.word_count
+            corpus = corpus if self._keeps_corpus else None
+        else:
+            source = source_of(corpus_iterable, corpus_file, self.encoding)
+            keep = source.one_shot or (self._keeps_corpus and not source.changes)
+            self._raw, corpus = self._count(source, keep, trim_rule or self.trim_rule)
         if corpus is not None:
             self._kept = (corpus_file if corpus_iterable is None else corpus_iterable), corpus
         logger.info("counted %d words in %d sentences", self.corpus_total_words, self.corpus_count)
@@ -217,7 +228,10 @@ class VocabularyModel(TextModel):
         expandos = self.wv.expandos
         if self._sampled_with != (self.sample, self.sample_rule) or "sample_int" not in expandos:
             chances = sampling.keep_chances(self._counts(), self.sample, self.sample_rule)
-            expandos["sample_int"], self._sampled_with = sampling.as_thresholds(chances), (self.sample, self.sample_rule)
+            expandos["sample_int"], self._sampled_with = (
+                sampling.as_thresholds(chances),
+                (self.sample, self.sample_rule),
+            )
         return np.ascontiguousarray(expandos["sample_int"], np.uint32)
 
     def _tree(self) -> Paths:
@@ -231,12 +245,15 @@ class VocabularyModel(TextModel):
 
     def init_weights(self) -> None:
         """Give words without a vector a random one, and start the output weights afresh."""
+        self._start_outputs()
+        self.update_weights()
+
+    def _start_outputs(self) -> None:
         for name, used in (("syn1", self.hs), ("syn1neg", self.negative or self.softmax)):
             vars(self).pop(name, None)
             if used:
                 setattr(self, name, random_outputs(len(self.wv), self.vector_size, self.seed))
         self._rows_of = None
-        self.update_weights()
 
     def update_weights(self) -> None:
         """Give new words their starting weights, and leave the others'."""

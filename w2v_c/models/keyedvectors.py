@@ -72,7 +72,9 @@ class KeyedVectors(VectorQueries):
         dummy4unknown: bool = False,
     ) -> tuple[Any, Any, float]:
         """Pearson and Spearman correlations with a file of rated pairs, and the percentage of unknown pairs."""
-        return _evaluation.score_pairs(self, pairs, delimiter, encoding, restrict_vocab, case_insensitive, dummy4unknown)
+        return _evaluation.score_pairs(
+            self, pairs, delimiter, encoding, restrict_vocab, case_insensitive, dummy4unknown
+        )
 
     @staticmethod
     def log_accuracy(section: dict[str, Any]) -> None:
@@ -125,7 +127,9 @@ class KeyedVectors(VectorQueries):
         """Read the C tool's format, or text without a header such as GloVe's. `limit` reads the first rows."""
         limit = None if limit is None else check_integer("limit", limit, 0)
         frequencies = None if fvocab is None else word2vec_format.read_counts(fvocab, encoding, unicode_errors)
-        keys, vectors = word2vec_format.Reader(fname, binary, encoding, unicode_errors, limit, datatype, no_header).read()
+        keys, vectors = word2vec_format.Reader(
+            fname, binary, encoding, unicode_errors, limit, datatype, no_header
+        ).read()
         result = cls._of(keys, vectors, np.arange(len(keys), 0, -1))
         if len(result.key_to_index) < len(keys):
             first_rows = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1), strict=True))
@@ -137,13 +141,20 @@ class KeyedVectors(VectorQueries):
             result._take(np.sort(list(first_rows.values())))
         if frequencies is not None:
             if missing := [key for key in result.index_to_key if key not in frequencies]:
-                warnings.warn(f"{name_of(fvocab)} has no count for {len(missing)} keys, such as {missing[0]!r}", stacklevel=2)
+                warnings.warn(
+                    f"{name_of(fvocab)} has no count for {len(missing)} keys, such as {missing[0]!r}", stacklevel=2
+                )
             result.expandos["count"] = np.array([frequencies.get(key, 0) for key in result.index_to_key], np.int64)
         logger.info("loaded %s from %s", result, name_of(fname))
         return result
 
     def intersect_word2vec_format(
-        self, fname: Any, lockf: float = 0.0, binary: bool = False, encoding: str = "utf8", unicode_errors: str = "strict"
+        self,
+        fname: Any,
+        lockf: float = 0.0,
+        binary: bool = False,
+        encoding: str = "utf8",
+        unicode_errors: str = "strict",
     ) -> None:
         """Take a file's vectors for the keys that are here too. `lockf=1.0` lets them train on; 0 freezes them."""
         check_number("lockf", lockf)
@@ -152,7 +163,9 @@ class KeyedVectors(VectorQueries):
             raise ValueError(f"{name_of(fname)} has vectors of size {other.vector_size}, not {self.vector_size}")
         shared = [key for key in self.index_to_key if str(key) in other.key_to_index]
         if not shared:
-            warnings.warn(f"{name_of(fname)} has none of these {len(self)} keys; is the vocabulary built?", stacklevel=2)
+            warnings.warn(
+                f"{name_of(fname)} has none of these {len(self)} keys; is the vocabulary built?", stacklevel=2
+            )
             return
         locks = np.array(np.broadcast_to(getattr(self, "vectors_lockf", 1), len(self)), REAL)
         self.add_vectors(shared, other[[str(key) for key in shared]], replace=True)

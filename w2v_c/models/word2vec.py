@@ -17,6 +17,7 @@ from .._kernels.tables import alias_table
 from .._limits import MAX_NEGATIVE, MAX_VECTOR_SIZE, MAX_WINDOW
 from .._training import sampling
 from .._training.checkpoint import Checkpoint
+from .._training.cluster import ClusterEngine
 from .._training.epochs import DivergenceError, Engine, Size
 from .._training.plan import Plan, as_locks
 from .._training.progress import Progress
@@ -24,6 +25,7 @@ from .._training.replicas import ReplicaThreads
 from .._training.run import Position, Run, StopTraining
 from ..corpora.encoded import MEMORY_BUDGET, EncodedCorpus, lookup_table, stream
 from ..corpora.readers import MAX_WORDS_IN_BATCH, BrownCorpus, LineSentence, PathLineSentences, Text8Corpus
+from ..corpora.sources import source_of
 from ..utils import TrimRule
 from ._counting import Memo
 from ._outputs import OutputModel
@@ -62,7 +64,6 @@ class Word2Vec(OutputModel):
     """
 
     callbacks: Iterable[Any] = ()
-    client: Any = None
 
     def __init__(
         self,
@@ -107,7 +108,9 @@ class Word2Vec(OutputModel):
         memory_budget: int = MEMORY_BUDGET,
         temp_dir: Path | None = None,
     ) -> None:
-        super().__init__(min_count, max_final_vocab, trim_rule, workers, encoding, memory_budget, temp_dir, max_vocab_size)
+        super().__init__(
+            min_count, max_final_vocab, trim_rule, workers, encoding, memory_budget, temp_dir, max_vocab_size
+        )
         self.vector_size, self.window, self.shrink_windows = vector_size, window, shrink_windows
         self.sg, self.cbow_mean = sg, cbow_mean
         self.hs, self.negative, self.softmax = hs, 0 if softmax else negative, softmax
@@ -116,7 +119,7 @@ class Word2Vec(OutputModel):
         self.alpha, self.min_alpha, self.epochs = alpha, min_alpha, epochs
         self.null_word, self.sorted_vocab = null_word, sorted_vocab
         self.hashfxn, self.batch_words, self.comment = hashfxn, batch_words, comment
-        self.compute_loss, self.callbacks, self.progress = bool(compute_loss), tuple(callbacks or ()), progress
+        self.compute_loss, self.callbacks, self.progress = (bool(compute_loss), tuple(callbacks or ()), progress)
         self.kernel, self.deterministic, self.client = kernel, deterministic, client
         self._check_settings()
         self.seed = None if seed is None else check_integer("seed", seed, 0, 2**32 - 1)
@@ -223,11 +226,15 @@ class Word2Vec(OutputModel):
         if not (hasattr(self, "syn1") or hasattr(self, "syn1neg")):
             raise ValueError("this model has vectors but no output weights, so it cannot train; call build_vocab")
         if self.hs and self.negative:
-            logger.warning("Both hierarchical softmax and negative sampling are activated. Set negative=0 for hs alone.")
+            logger.warning(
+                "Both hierarchical softmax and negative sampling are activated. Set negative=0 for hs alone."
+            )
         if self.alpha > self.min_alpha_yet_reached:
             logger.warning("Effective 'alpha' higher than previous training cycles")
 
-        engine, size, corpus = self._open(corpus_iterable, corpus_file, Size(total_words or None, total_examples or None))
+        engine, size, corpus = self._open(
+            corpus_iterable, corpus_file, Size(total_words or None, total_examples or None)
+        )
         total = None if size.words is None else size.words * self.epochs
         with closing(engine), Progress(total, self.progress, report_delay) as progress:
             is_new = not self.train_count and not self.loss_history
@@ -242,19 +249,25 @@ class Word2Vec(OutputModel):
         """What will run the epochs, the corpus's size, and the corpus if it is encoded."""
         reading, keys = self._reading(), self.wv.index_to_key
         engine = ReplicaThreads if self.deterministic and reading.workers > 1 else Engine
-        source = self._source(corpus_iterable, corpus_file)
-        if self._kept and self._kept[0] is (corpus_file if corpus_iterable is None else corpus_iterable):
-            corpus = self._kept[1].index_by(keys)
+        given = corpus_file if corpus_iterable is None else corpus_iterable
+        corpus = self._kept[1] if self._kept and self._kept[0] is given else None
+        if self.client is not None:
+            corpus = corpus or self._on_cluster(corpus_iterable, corpus_file)
+        elif corpus is not None:
+            corpus.index_by(keys)
         else:
+            source = source_of(corpus_iterable, corpus_file, self.encoding)
             table = self._memo.get("keys", list(keys), lambda: lookup_table(keys))
             if source.changes and any(told):
-                return engine(partial(stream, source, table, workers=reading.workers), reading.workers), told, None
+                return (engine(partial(stream, source, table, workers=reading.workers), reading.workers), told, None)
             corpus = EncodedCorpus(source, reading, not source.changes, table)
         size = Size(corpus.word_count, corpus.sentence_count)
         if not size.words:
             raise RuntimeError("the corpus is empty: it has no tokens, or is an iterator that was used up")
-        if any(given not in (None, real) for given, real in zip(told, size, strict=True)):
+        if any(stated not in (None, real) for stated, real in zip(told, size, strict=True)):
             logger.warning("train() was told of a corpus of %s; going by its real %s", told, size)
+        if self.client is not None:
+            return ClusterEngine(corpus, keys), size, corpus
         return engine(corpus.stretches, reading.workers), size, corpus
 
     def _identity(self, corpus: Any, size: Size) -> dict[str, Any]:
@@ -340,7 +353,7 @@ class Word2Vec(OutputModel):
         if thresholds.shape != counts.shape or not (counts >= 0).all():
             raise ValueError("the count or sample_int attributes of wv do not fit its keys")
         plan = Plan(
-            resolve_kernel(self.kernel),
+            self.kernel,
             matrices,
             np.where(counts > 0, thresholds, sampling.ALWAYS).astype(np.uint32),
             skip_gram=bool(self.sg),

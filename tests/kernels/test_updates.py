@@ -1,0 +1,265 @@
+"""Each kernel against the same update written in NumPy, given the same random draws."""
+
+import math
+
+import numpy as np
+import pytest
+
+from w2v_c import supported_kernels
+from w2v_c._kernels.tables import alias_table
+from w2v_c._training.plan import Plan
+from w2v_c._training.tree import Paths
+
+WORDS, ALPHA, SEED = 40, 0.05, 7
+MODES = [
+    {"skip_gram": skip_gram, "negative": negative, "tree": tree}
+    for skip_gram in (True, False)
+    for negative, tree in ((3, False), (0, True), (3, True))
+]
+VARIANTS = [
+    {"skip_gram": True, "shrink_windows": False},
+    {"skip_gram": True, "window": 14},
+    {"skip_gram": True, "negative": 60},
+    {"skip_gram": False, "window": 90, "sentence": 400},
+    {"skip_gram": False, "cbow_mean": False},
+    {"skip_gram": True, "spare_input": True},
+    {"skip_gram": False, "spare_input": True},
+    {"skip_gram": True, "locked": True},
+    {"skip_gram": False, "locked": True},
+    {"skip_gram": True, "tree": True, "hot_rows": {"inputs": 5, "outputs": 9, "nodes": 7}},
+]
+
+
+def make_case(kernel, size=20, tree=False, locked=False, sentence=11, length=300, **settings):
+    random = np.random.default_rng(0)
+    counts = 1000 // np.arange(1, WORDS + 1)
+    ids = random.choice(WORDS, length, p=counts / counts.sum()).astype(np.int32)
+    ids[random.random(length) < 1 / sentence] = -1
+    ids[random.random(length) < 0.05] = -2
+    settings = {"negative": 3, "window": 3, **settings}
+    names = ["inputs", *["outputs"] * bool(settings["negative"] or settings.get("softmax")), *["nodes"] * tree]
+    matrices = {name: random.normal(0, 0.7 / size**0.25, (WORDS, size)).astype(np.float32) for name in names}
+    plan = Plan(
+        kernel, matrices, np.full(WORDS, int(0.8 * 2**32), np.uint32), aliases=alias_table(counts**0.75), **settings
+    )
+    plan.path_starts, plan.path_steps = Paths.huffman(counts)
+    plan.locks = random.choice([0, 0.5, 1], WORDS).astype(np.float32) if locked else None
+    return plan, ids
+
+
+class Reference:
+    def __init__(self, plan, ids):
+        self.plan, self.loss = plan, 0.0
+        self.words, self.first, self.last, _, noise = plan.new_kernel().draws(ids, 0, len(ids), SEED, 0, 100_000)
+        self.noise, self.drawn = noise.tolist(), 0
+        self.matrices = {name: matrix.astype(float) for name, matrix in plan.matrices.items()}
+        self.inputs, self.outputs, self.nodes = map(self.matrices.get, ("inputs", "outputs", "nodes"))
+        self.locks = np.ones(WORDS) if plan.locks is None else plan.locks
+
+    def context(self, at):
+        return [other for other in range(self.first[at], self.last[at] + 1) if other != at]
+
+    def hidden(self, at):
+        if self.plan.skip_gram:
+            return self.inputs[self.words[at]].copy()
+        rows = self.inputs[self.words[self.context(at)]]
+        return rows.sum(axis=0) / (max(len(rows), 1) if self.plan.cbow_mean else 1)
+
+    def input_words(self, at):
+        return self.words[[at] if self.plan.skip_gram else self.context(at)].tolist()
+
+    def pass_back(self, words, error):
+        for word in words:
+            self.inputs[word] += self.locks[word] * error / (1 if self.plan.cbow_mean else len(words))
+
+    def block(self, hidden, matrix, rows, positive, total):
+        """G = alpha * (positive - total * sigmoid(X Y')). Moves Y, and returns the error of X."""
+        scores = hidden @ matrix[rows].T
+        self.loss += (total * np.logaddexp(0, scores) - positive * scores).sum()
+        gradient = ALPHA * (positive - total / (1 + np.exp(-scores)))
+        error = np.zeros_like(hidden)
+        for row, column in zip(rows, gradient.T, strict=True):
+            error += np.outer(column, matrix[row])
+            matrix[row] += column @ hidden
+        return error
+
+    def path_block(self, hidden, word):
+        steps = self.plan.path_steps[self.plan.path_starts[word] : self.plan.path_starts[word + 1]]
+        ones = np.ones((len(hidden), len(steps)))
+        return self.block(hidden, self.nodes, steps >> 1, ones * (1 - steps % 2), ones)
+
+
+class PairByPair(Reference):
+    def run(self):
+        for at in range(len(self.words)):
+            for target in self.words[self.context(at) if self.plan.skip_gram else [at] * bool(self.context(at))]:
+                hidden = self.hidden(at)[None]
+                error = 0 * hidden if self.nodes is None else self.path_block(hidden, target)
+                negatives = self.noise[self.drawn : self.drawn + self.plan.negative]
+                self.drawn += self.plan.negative
+                spared = [target, *self.input_words(at) * self.plan.spare_input]
+                decisions = [(target, 1)] * bool(negatives) + [(word, 0) for word in negatives if word not in spared]
+                for word, label in decisions:
+                    error += self.block(hidden, self.outputs, [word], np.array([[label]]), 1)
+                self.pass_back(self.input_words(at), error[0])
+
+
+class Tiled(Reference):
+    def run(self):
+        for start in range(0, len(self.words), 4):
+            tile = range(start, min(start + 4, len(self.words)))
+            (self.skip_gram if self.plan.skip_gram else self.cbow)(tile)
+
+    def contrast(self, tile, hidden, targets, weights, reuse):
+        heaviest = weights.sum(axis=1).max()
+        pool = math.ceil(heaviest * self.plan.negative / self.plan.noise_weight - 1e-3)
+        steps, error = math.ceil(pool / 96), 0 * hidden
+        for _ in range(steps):
+            size = math.ceil(pool / steps)
+            negatives = self.noise[self.drawn : self.drawn + size]
+            self.drawn += math.ceil(size / (reuse if steps == 1 else 1))
+            owed = weights @ (targets[:, None] != negatives) * self.plan.negative / size
+            if self.plan.spare_input:
+                owed *= [[word not in self.input_words(at) for word in negatives] for at in tile]
+            positive, total = np.hstack([weights, 0 * owed]) / steps, np.hstack([weights, owed]) / steps
+            error += self.block(hidden, self.outputs, [*targets, *negatives], positive, total)
+        return error
+
+    def skip_gram(self, tile):
+        for at in tile if self.nodes is not None else ():
+            others = self.words[self.context(at)]
+            while len(others):
+                group, others = np.split(others, [next(height for height in (4, 2, 1) if height <= len(others))])
+                for word, error in zip(group, self.path_block(self.inputs[group], self.words[at]), strict=True):
+                    self.pass_back([word], error)
+        window, covered = self.plan.window, range(self.first[tile].min(), self.last[tile].max() + 1)
+        slope = 1 / window if self.plan.shrink_windows and self.nodes is None else 0
+        for start in range(0, len(covered) if self.plan.negative else 0, 24):
+            span = covered[start : start + 24]
+            weights = np.array(
+                [[(o in self.context(at)) * (1 - slope * (abs(o - at) - 1)) for o in span] for at in tile]
+            )
+            hidden = np.array([self.hidden(at) for at in tile])
+            errors = self.contrast(tile, hidden, self.words[span], weights, 4 if len(covered) <= 24 else 1)
+            for at, error in zip(tile, errors, strict=True):
+                self.pass_back([self.words[at]], error)
+
+    def cbow(self, tile):
+        hidden = np.array([self.hidden(at) for at in tile])
+        errors, has_context = 0 * hidden, [bool(self.context(at)) for at in tile]
+        for row, at in enumerate(tile):
+            if self.nodes is not None and has_context[row]:
+                errors[row] = self.path_block(hidden[[row]], self.words[at])[0]
+        if self.plan.negative:
+            errors += self.contrast(tile, hidden, self.words[tile], np.diag(has_context).astype(float), 1)
+        for at, error in zip(tile, errors, strict=True):
+            self.pass_back(self.input_words(at), error)
+
+
+class Softmax(Reference):
+    def run(self):
+        for start in range(0, len(self.words), 16):
+            batch = range(start, min(start + 16, len(self.words)))
+            hidden = np.array([self.hidden(at) for at in batch])
+            places = [self.context(at) if self.plan.skip_gram else [at] * bool(self.context(at)) for at in batch]
+            targets = np.array([np.bincount(self.words[each], minlength=WORDS) for each in places])
+            chances = np.exp(hidden @ self.outputs.T)
+            chances /= chances.sum(axis=1, keepdims=True)
+            self.loss -= (targets * np.log(chances)).sum()
+            gradient = ALPHA * (targets - targets.sum(axis=1, keepdims=True) * chances)
+            errors = gradient @ self.outputs
+            self.outputs += gradient.T @ hidden
+            for at, error in zip(batch, errors, strict=True):
+                self.pass_back(self.input_words(at), error)
+
+
+def check(plan, ids):
+    reference = (Softmax if plan.softmax else PairByPair if plan.kernel == "blas" else Tiled)(plan, ids)
+    before = plan.matrices["inputs"].copy()
+    reference.run()
+    trained, loss, _, _ = plan.new_kernel().train(ids, 0, len(ids), SEED, 0, ALPHA, ALPHA)
+    assert trained == len(reference.words)
+    assert np.abs(reference.inputs - before).max() > 0.02
+    assert loss == pytest.approx(reference.loss, rel=1e-3)
+    for name, matrix in plan.matrices.items():
+        np.testing.assert_allclose(matrix, reference.matrices[name], atol=1e-3, err_msg=name)
+
+
+@pytest.mark.parametrize("kernel", supported_kernels())
+@pytest.mark.parametrize("settings", MODES + VARIANTS, ids=str)
+def test_update_matches_numpy(kernel, settings):
+    check(*make_case(kernel, **settings))
+
+
+@pytest.mark.parametrize("kernel", supported_kernels())
+@pytest.mark.parametrize("size", [1, 3, 4, 8, 16, 17, 31, 36, 48, 64, 85, 100, 300])
+@pytest.mark.parametrize("skip_gram", [True, False])
+def test_any_vector_size_matches_numpy(kernel, size, skip_gram):
+    check(*make_case(kernel, size, tree=True, skip_gram=skip_gram, length=60))
+
+
+@pytest.mark.parametrize(
+    "settings", [{"skip_gram": True}, {"skip_gram": False}, {"skip_gram": False, "cbow_mean": False}]
+)
+def test_full_softmax_matches_numpy(settings):
+    check(*make_case("blas", negative=0, softmax=True, locked=True, **settings))
+
+
+@pytest.mark.parametrize("kernel", supported_kernels())
+@pytest.mark.parametrize("settings", [*MODES, {"negative": 0, "softmax": True}], ids=str)
+def test_a_replica_makes_the_same_update_on_its_own_rows(kernel, settings):
+    plan, ids = make_case(kernel, **settings)
+    apart, _ = make_case(kernel, replica=True, **settings)
+    untouched = {name: matrix.copy() for name, matrix in apart.matrices.items()}
+    replica = apart.new_kernel()
+    for each in (plan.new_kernel(), replica):
+        each.train(ids, 0, len(ids), SEED, 0, ALPHA, ALPHA)
+    for name, matrix in apart.matrices.items():
+        np.testing.assert_array_equal(matrix, untouched[name])
+        rows, values = replica.views[name].take_changes()
+        matrix[rows] = values
+        np.testing.assert_allclose(matrix, plan.matrices[name], atol=1e-5)
+
+
+@pytest.mark.parametrize("kernel", supported_kernels())
+@pytest.mark.parametrize("skip_gram", [True, False])
+def test_with_subwords_each_row_of_the_mean_gets_the_whole_error(kernel, skip_gram):
+    plan, _ = make_case(kernel, negative=0, tree=True, skip_gram=skip_gram, shrink_windows=False)
+    random, alpha = np.random.default_rng(1), 1e-3  # so small that the order of the steps does not matter
+    plan.keep_below[:] = 2**32 - 1
+    plan.matrices["ngrams"] = random.normal(0, 0.5, (15, 20)).astype(np.float32)
+    plan.ngram_starts = np.cumsum([0, *random.integers(0, 6, WORDS)])
+    plan.ngram_rows = random.integers(0, 15, plan.ngram_starts[-1]).astype(np.uint32)
+    ids = random.integers(0, WORDS, 100).astype(np.int32)
+    rows, nodes = (
+        np.vstack([plan.matrices["inputs"], plan.matrices["ngrams"]]).astype(float),
+        plan.matrices["nodes"].copy(),
+    )
+    own = [[word, *(WORDS + plan.ngram_rows[plan.ngram_starts[word] : plan.ngram_starts[word + 1]])] for word in ids]
+    expected = np.zeros_like(rows)
+    for at, word in enumerate(ids):
+        context = [own[other] for other in range(max(at - 3, 0), min(at + 4, len(ids))) if other != at]
+        steps = plan.path_steps[plan.path_starts[word] : plan.path_starts[word + 1]]
+        for group in context if skip_gram else [sum(context, [])]:
+            chances = 1 / (1 + np.exp(-nodes[steps >> 1] @ rows[group].mean(axis=0)))
+            np.add.at(expected, group, alpha * (1 - steps % 2 - chances) @ nodes[steps >> 1])
+    plan.new_kernel().train(ids, 0, len(ids), SEED, 0, alpha, alpha)
+    moved = np.vstack([plan.matrices["inputs"], plan.matrices["ngrams"]]) - rows
+    assert np.linalg.norm(moved - expected) < 0.06 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("kernel", supported_kernels()[:-1])
+@pytest.mark.parametrize("skip_gram", [True, False])
+def test_the_tiled_kernels_expected_gradient_is_the_c_tools(kernel, skip_gram):
+    def mean_step(name):
+        plan, ids = make_case(name, skip_gram=skip_gram, noise_weight=2.5, replica=True)
+        trainer, total = (plan.new_kernel(), {key: np.zeros(matrix.shape) for key, matrix in plan.matrices.items()})
+        for seed in range(400):
+            trainer.train(ids, 0, len(ids), seed * 0x9E3779B97F4A7C1, 0, 1e-4, 1e-4)
+            for key, matrix in plan.matrices.items():
+                rows, values = trainer.views[key].take_changes()
+                total[key][rows] += values - matrix[rows]
+        return np.vstack(list(total.values()))
+
+    tiled, pairwise = mean_step(kernel), mean_step("blas")
+    assert np.linalg.norm(tiled - pairwise) < 0.03 * np.linalg.norm(pairwise)

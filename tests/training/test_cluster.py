@@ -1,0 +1,101 @@
+import os
+import signal
+
+import numpy as np
+import pytest
+from support import purity, write_lines
+
+import w2v_c
+from w2v_c import FastText, KeyedVectors, Word2Vec
+from w2v_c._training.cluster import ClusterEngine
+from w2v_c.cli import main
+from w2v_c.models.callbacks import CallbackAny2Vec
+
+distributed = pytest.importorskip("distributed")
+SETTINGS = {"vector_size": 16, "sample": 0, "sg": 1, "epochs": 2}
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(processes=True, **options) as cluster, distributed.Client(cluster) as client:
+        yield client
+
+
+@pytest.fixture
+def shards(sentences, tmp_path):
+    return [write_lines(tmp_path / f"{part}.txt", sentences[part::4]) for part in range(4)]
+
+
+def test_files_give_an_ordinary_model_with_loss_and_callbacks(client, shards, sentences, tmp_path):
+    seen = []
+
+    class Watch(CallbackAny2Vec):
+        def on_epoch_end(self, model):
+            seen.append(purity(model.wv))
+
+    model, local = (
+        Word2Vec(corpus_file=shards, client=client, callbacks=[Watch()], **SETTINGS),
+        Word2Vec(sentences, **SETTINGS),
+    )
+    assert len(seen) == 2 and min(seen) > 0.9 and model.corpus_total_words == local.corpus_total_words
+    assert all(
+        model.wv.get_vecattr(word, "count") == local.wv.get_vecattr(word, "count") for word in local.wv.index_to_key
+    )
+    assert model.loss_history[-1] == pytest.approx(local.loss_history[-1], rel=0.03)
+    assert model.train(corpus_file=shards, epochs=1) == (36_000, 36_000)
+    model.save(tmp_path / "model")
+    assert Word2Vec.load(tmp_path / "model").train(sentences, epochs=1) == (36_000, 36_000)
+
+
+def test_a_bag_trains_fasttext(client, sentences):
+    bag = pytest.importorskip("dask.bag").from_sequence(sentences, npartitions=3)
+    assert purity(FastText(bag, client=client, bucket=5000, **SETTINGS).wv) > 0.95
+
+
+def test_the_command_shares_out_one_file_and_keeps_a_checkpoint(client, corpus_file, tmp_path, capsys):
+    command = ["train", corpus_file, "--scheduler", client.scheduler.address, "--checkpoint", tmp_path / "checkpoint"]
+    for name in ("first", "again"):
+        assert (
+            main(
+                [
+                    *map(str, command),
+                    *["-cbow", "0", "-size", "16", "-iter", "2", "-sample", "0", "-output"],
+                    str(tmp_path / name),
+                ]
+            )
+            == 0
+        )
+    assert (
+        "36,000 words" in capsys.readouterr().err
+        and (tmp_path / "first").read_bytes() == (tmp_path / "again").read_bytes()
+    )
+    assert purity(KeyedVectors.load_word2vec_format(tmp_path / "first")) > 0.95
+
+
+def test_a_missing_shard_or_another_version_fails_by_name(client, shards):
+    with pytest.raises(FileNotFoundError, match="absent.txt does not exist on the worker"):
+        Word2Vec(corpus_file=[*shards, "absent.txt"], client=client)
+    worker = min(client.nthreads())
+    client.run(lambda: setattr(__import__("w2v_c"), "__version__", "0.0"), workers=[worker])
+    try:
+        with pytest.raises(RuntimeError, match=f"{worker} has w2v_c version 0.0"):
+            Word2Vec(corpus_file=shards, client=client)
+    finally:
+        client.run(lambda version: setattr(__import__("w2v_c"), "__version__", version), w2v_c.__version__)
+
+
+def test_a_worker_killed_in_mid_epoch_costs_only_time(client, shards, monkeypatch, caplog):
+    expected = Word2Vec(corpus_file=shards, client=client, **SETTINGS)
+    victim, submit, rounds = max(client.run(os.getpid).values()), ClusterEngine._submit, []
+
+    def submit_and_kill(engine, step):
+        rounds.append(step)
+        if len(rounds) == 13:
+            os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
+        return submit(engine, step)
+
+    monkeypatch.setattr(ClusterEngine, "_submit", submit_and_kill)
+    model = Word2Vec(corpus_file=shards, client=client, **SETTINGS)
+    assert "a worker was lost" in caplog.text and 0 < rounds[12].start < 1
+    np.testing.assert_array_equal(model.wv.vectors, expected.wv.vectors)

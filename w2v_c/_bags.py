@@ -1,0 +1,141 @@
+"""Bags of words in their three forms: lists of (id, weight) pairs, sparse matrices and dense arrays.
+
+Users' matrices have a column for each document, as in gensim. Inside, a batch has a row for each.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import scipy
+
+from ._kernels.bags import pairs_to_arrays
+from ._limits import MAX_TERM_ID
+from ._threads import slices
+
+Bag = list[tuple[int, float]]
+BATCH = 20_000  # documents
+
+
+def is_sparse(value: Any) -> bool:
+    return hasattr(value, "tocsr")
+
+
+class MatrixCorpus:
+    """A corpus that can hand over its documents as matrices, and makes pairs only when asked for them."""
+
+    def _batches(self) -> Iterator[Any]:
+        raise NotImplementedError
+
+    def __iter__(self) -> Iterator[Bag]:
+        return chain.from_iterable(map(bags_of, self._batches()))
+
+
+def bags_of(batch: Any, eps: float = 1e-9) -> Iterator[Bag]:
+    if not is_sparse(batch):
+        batch = scipy.sparse.csr_matrix(np.where(np.abs(batch) > eps, batch, 0))
+    elif not batch.has_sorted_indices:
+        batch = batch.sorted_indices()
+    starts = batch.indptr.tolist()
+    for start, stop in zip(starts, starts[1:], strict=False):
+        yield list(zip(batch.indices[start:stop].tolist(), batch.data[start:stop].tolist(), strict=True))
+
+
+def split_kind(value: Any) -> tuple[bool, Any]:
+    """Whether `value` is a corpus rather than one bag, and `value` again, as an iterator may have been read."""
+    if isinstance(value, MatrixCorpus) or is_sparse(value):
+        return True, value
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise TypeError(
+            f"expected (id, weight) pairs, as from Dictionary.doc2bow, or a corpus of them, not {value!r:.50}"
+        )
+    items = iter(value)
+    head = list(islice(items, 1))
+    is_bag = not head or isinstance(head[0], Number | str) or (len(head[0]) == 2 and isinstance(head[0][0], Number))
+    return not is_bag, chain(head, items) if items is value else value
+
+
+def from_pairs(documents: list[Any]) -> Any:
+    try:
+        weights, ids, starts = pairs_to_arrays([each if type(each) is list else list(each) for each in documents])
+    except (TypeError, ValueError) as error:
+        raise TypeError(
+            f"a document must be a list of (id, weight) pairs, as from Dictionary.doc2bow: {error}"
+        ) from None
+    if (bad := ~((ids >= 0) & (ids <= MAX_TERM_ID) & (ids == np.floor(ids)))).any():
+        raise ValueError(f"the term id {ids[bad][0]:.15g} is not a whole number from 0 to {MAX_TERM_ID:,}")
+    shape = len(documents), int(ids.max(initial=-1)) + 1
+    return scipy.sparse.csr_matrix((weights, ids.astype(np.int32), starts), shape=shape)
+
+
+def _unchecked_batches(corpus: Any) -> Iterator[Any]:
+    if isinstance(corpus, MatrixCorpus) and type(corpus).__iter__ is MatrixCorpus.__iter__:
+        yield from corpus._batches()
+    elif is_sparse(corpus) or (isinstance(corpus, np.ndarray) and corpus.ndim == 2 and corpus.dtype != object):
+        rows = corpus.T.tocsr() if is_sparse(corpus) else corpus.T
+        yield from (rows[part] for part in slices(rows.shape[0], BATCH))
+    else:
+        documents = iter(corpus)
+        while batch := list(islice(documents, BATCH)):
+            if isinstance(batch[0], np.ndarray) and batch[0].ndim == 1 and batch[0].dtype != object:
+                yield np.stack(batch)
+            else:
+                yield scipy.sparse.vstack(batch, format="csr") if is_sparse(batch[0]) else from_pairs(batch)
+
+
+def batches(corpus: Any, terms: int | None = None, dense_ok: bool = False) -> Iterator[Any]:
+    """The corpus as CSR matrices with a row for each document, `terms` wide if that is given."""
+    for batch in _unchecked_batches(corpus):
+        if not np.isfinite(batch.data if is_sparse(batch) else batch).all():
+            raise ValueError("a document has a weight that is NaN or infinite")
+        if not (dense_ok and not is_sparse(batch) and terms in (None, batch.shape[1])):
+            batch = scipy.sparse.csr_matrix(batch)
+            batch = batch if terms is None else widened(batch, terms)
+        yield batch
+
+
+def widened(batch: Any, terms: int) -> Any:
+    if batch.shape[1] > terms and (highest := batch.indices.max(initial=-1)) >= terms:
+        raise ValueError(f"the term id {highest} is out of range: there are {terms} terms, numbered from 0")
+    return scipy.sparse.csr_matrix((batch.data, batch.indices, batch.indptr), shape=(batch.shape[0], terms))
+
+
+def stacked(parts: Iterable[Any], terms: int | None = None) -> Any:
+    """One CSR matrix of all the batches."""
+    parts = list(parts)
+    terms = max((part.shape[1] for part in parts), default=0) if terms is None else terms
+    if not parts:
+        return scipy.sparse.csr_matrix((0, terms))
+    return scipy.sparse.vstack([widened(part, terms) for part in parts], format="csr")
+
+
+def whole(corpus: Any, terms: int | None = None) -> Any:
+    return stacked(batches(corpus, terms), terms)
+
+
+def row_sums(batch: Any, values: np.ndarray) -> np.ndarray:
+    """The sum over each row of `values`, which has a number for each entry."""
+    sums = np.zeros(batch.shape[0])
+    filled = np.diff(batch.indptr) > 0
+    sums[filled] = np.add.reduceat(values, batch.indptr[:-1][filled]) if len(values) else 0
+    return sums
+
+
+def with_data(batch: Any, data: np.ndarray) -> Any:
+    """A matrix of its own, with the entries of `batch` but these values."""
+    return scipy.sparse.csr_matrix((data, batch.indices.copy(), batch.indptr.copy()), shape=batch.shape)
+
+
+def for_entries(batch: Any, row_values: np.ndarray) -> np.ndarray:
+    return np.repeat(row_values, np.diff(batch.indptr))
+
+
+def unit_length(batch: Any) -> Any:
+    """Each row scaled to length 1. An empty row stays empty."""
+    if not is_sparse(batch):
+        lengths = np.linalg.norm(batch, axis=1, keepdims=True)
+        return batch / np.where(lengths == 0, 1, lengths)
+    lengths = np.sqrt(row_sums(batch, np.square(batch.data, dtype=float)))
+    return with_data(batch, batch.data / for_entries(batch, np.where(lengths == 0, 1, lengths)))

@@ -1,0 +1,346 @@
+"""Counts words and word pairs under their joined spelling, and finds known phrases in a run of ids."""
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcmp, memcpy, memmove
+
+from .common cimport SENTENCE_END, prefetch, scramble
+from .tokens cimport INTEGER_TAG, OBJECT_TAG, TokenTable, head_of, resized
+
+import numpy as np
+
+from w2v_c._limits import MAX_PHRASE_LENGTH
+
+
+cdef enum:
+    BATCH = 64
+    PLACE_BITS = 40  # of a slot: one more than a record's offset / 4. The rest are bits of its hash.
+
+cdef packed struct Record:
+    int64_t count
+    uint32_t length  # of the UTF-8 that follows, padded to four bytes
+
+
+cdef inline uint64_t hash_of(const uint8_t* key, Py_ssize_t length) noexcept nogil:
+    return scramble(head_of(key, length) + length)
+
+
+cdef inline uint8_t* key_of(const Record* record) noexcept nogil:
+    return <uint8_t*>(record + 1)
+
+
+cdef inline Py_ssize_t size_of(Py_ssize_t length) noexcept nogil:
+    return sizeof(Record) + (length + 3) // 4 * 4
+
+
+@cython.final
+cdef class PhraseCounts:
+    """A count for each string, in about 45 bytes. A pair shares its count with any token spelt like it."""
+
+    cdef uint64_t* slots
+    cdef uint8_t* records
+    cdef size_t mask
+    cdef Py_ssize_t count, used, capacity
+
+    def __cinit__(self):
+        self.index(1024)
+
+    def __dealloc__(self):
+        free(self.slots)
+        free(self.records)
+
+    def __len__(self):
+        return self.count
+
+    cdef int index(self, size_t size) except -1 nogil:
+        cdef uint64_t* slots = <uint64_t*>calloc(size, sizeof(uint64_t))
+        if slots == NULL:
+            with gil:
+                raise MemoryError("no memory left for the phrase counts; lower max_vocab_size")
+        free(self.slots)
+        self.slots, self.mask = slots, size - 1
+        cdef Py_ssize_t offset = 0, batch, i
+        cdef uint64_t hashes[BATCH]
+        cdef Py_ssize_t offsets[BATCH]
+        cdef Record* record
+        cdef size_t at
+        while offset < self.used:
+            batch = 0
+            while offset < self.used and batch < BATCH:
+                record = <Record*>(self.records + offset)
+                hashes[batch], offsets[batch] = hash_of(key_of(record), record.length), offset
+                prefetch(slots + (hashes[batch] & self.mask))
+                offset += size_of(record.length)
+                batch += 1
+            for i in range(batch):
+                at = hashes[i] & self.mask
+                while slots[at]:
+                    at = (at + 1) & self.mask
+                slots[at] = hashes[i] >> PLACE_BITS << PLACE_BITS | (offsets[i] // 4 + 1)
+        return 0
+
+    cdef inline Record* record_at(self, uint64_t slot) noexcept nogil:
+        return <Record*>(self.records + 4 * ((slot & ((1ULL << PLACE_BITS) - 1)) - 1))
+
+    cdef inline uint64_t* slot_for(self, const uint8_t* key, Py_ssize_t length, uint64_t hashed) noexcept nogil:
+        cdef size_t at = hashed & self.mask
+        cdef Record* record
+        while self.slots[at]:
+            if self.slots[at] >> PLACE_BITS == hashed >> PLACE_BITS:
+                record = self.record_at(self.slots[at])
+                if record.length == length and memcmp(key_of(record), key, length) == 0:
+                    break
+            at = (at + 1) & self.mask
+        return self.slots + at
+
+    cdef inline int64_t count_of(self, const uint8_t* key, Py_ssize_t length) noexcept nogil:
+        cdef uint64_t slot = self.slot_for(key, length, hash_of(key, length))[0]
+        return self.record_at(slot).count if slot else 0
+
+    cdef int add_hashed(self, const uint8_t* key, Py_ssize_t length, uint64_t hashed, int64_t count) except -1 nogil:
+        cdef uint64_t* slot = self.slot_for(key, length, hashed)
+        cdef Record* record
+        if slot[0]:
+            self.record_at(slot[0]).count += count
+            return 0
+        if self.used + size_of(length) > self.capacity:
+            self.records = <uint8_t*>resized(self.records, 2 * (self.used + size_of(length)))
+            self.capacity = 2 * (self.used + size_of(length))
+        record = <Record*>(self.records + self.used)
+        (<uint32_t*>(self.records + self.used + size_of(length)) - 1)[0] = 0
+        record.count, record.length = count, length
+        memcpy(key_of(record), key, length)
+        slot[0] = hashed >> PLACE_BITS << PLACE_BITS | (self.used // 4 + 1)
+        self.used += size_of(length)
+        self.count += 1
+        if 4 * <size_t>self.count > 3 * self.mask:
+            self.index(2 * (self.mask + 1))
+        return 0
+
+    def get(self, bytes key):
+        return self.count_of(key, len(key))
+
+    def add(self, bytes key, int64_t count):
+        self.add_hashed(key, len(key), hash_of(key, len(key)), count)
+
+    def keys(self):
+        cdef Py_ssize_t offset = 0, length
+        while offset < self.used:
+            length = (<Record*>(self.records + offset)).length
+            yield self.records[offset + sizeof(Record):offset + sizeof(Record) + length]
+            offset += size_of(length)
+
+    def as_array(self):
+        """A copy of the records, which `add_array` reads."""
+        return np.array(<uint8_t[:self.used]>self.records) if self.used else np.zeros(0, np.uint8)
+
+    def add_array(self, const uint8_t[::1] records):
+        cdef Py_ssize_t offset = 0, left
+        cdef const Record* record
+        while offset < records.shape[0]:
+            record, left = <const Record*>&records[offset], records.shape[0] - offset
+            if left < <Py_ssize_t>sizeof(Record) or left < size_of(record.length):
+                raise ValueError("the phrase counts are corrupt")
+            self.add_hashed(key_of(record), record.length, hash_of(key_of(record), record.length), record.count)
+            offset += size_of(record.length)
+
+    cpdef int prune(self, int64_t min_count) except -1:
+        cdef Py_ssize_t offset = 0, kept = 0, size
+        self.count = 0
+        while offset < self.used:
+            size = size_of((<Record*>(self.records + offset)).length)
+            if (<Record*>(self.records + offset)).count >= min_count:
+                memmove(self.records + kept, self.records + offset, size)
+                kept += size
+                self.count += 1
+            offset += size
+        self.used = kept
+        return self.index(self.mask + 1)
+
+    def candidates(self, double min_count, bytes delimiter, bint has_connectors):
+        """Each way to read a string counted `min_count` times as a known word, perhaps a middle, and another.
+
+        Returns rows of: the three counts; where the string is; and the end of its first word, the start of
+        its last and its length. Whether a middle is made of connectors is left to the caller.
+        """
+        cdef const uint8_t* glue = delimiter
+        cdef Py_ssize_t offset = 0, width = len(delimiter), longest = MAX_PHRASE_LENGTH, found = 0, end, gap
+        cdef int64_t first_count, last_count
+        cdef const Record* record
+        cdef const uint8_t* key
+        result = np.empty((1024, 7), np.int64)
+        cdef int64_t[:, ::1] rows = result
+        while offset < self.used:
+            record = <Record*>(self.records + offset)
+            key = key_of(record)
+            if record.count >= min_count and record.length <= longest:
+                for end in range(1, record.length - width):
+                    first_count = self.count_of(key, end) if memcmp(key + end, glue, width) == 0 else 0
+                    for gap in range(end, (record.length - width if has_connectors else end + 1) if first_count else 0):
+                        if memcmp(key + gap, glue, width) != 0:
+                            continue
+                        last_count = self.count_of(key + gap + width, record.length - gap - width)
+                        if last_count:
+                            if found == rows.shape[0]:
+                                rows = result = np.concatenate([result, result])
+                            rows[found, 0], rows[found, 1], rows[found, 2] = first_count, last_count, record.count
+                            rows[found, 3], rows[found, 4] = offset + sizeof(Record), end
+                            rows[found, 5], rows[found, 6] = gap + width, record.length
+                            found += 1
+            offset += size_of(record.length)
+        return result[:found]
+
+    def parts(self, const int64_t[:, ::1] candidates):
+        """The first word, what lies between, and the last word of each of `candidates`."""
+        cdef Py_ssize_t row
+        cdef bytes key
+        cdef list result = []
+        for row in range(candidates.shape[0]):
+            key = self.records[candidates[row, 3]:candidates[row, 3] + candidates[row, 6]]
+            result.append((key[:candidates[row, 4]], key[candidates[row, 4]:candidates[row, 5]],
+                           key[candidates[row, 5]:]))
+        return result
+
+
+@cython.final
+cdef class PhraseLearner:
+    """Counts the ids of `words`, whose first `connectors` are the connector words, into `counts`."""
+
+    cdef readonly PhraseCounts counts
+    cdef readonly int64_t min_reduce
+    cdef TokenTable words
+    cdef bytes delimiter
+    cdef Py_ssize_t connectors, max_size
+    cdef uint8_t* text  # the words of this batch, joined, so that each pair is a run of it
+    cdef Py_ssize_t used, capacity
+    cdef Py_ssize_t opened  # where the last word that was no connector starts; -1 at the start of a sentence
+    cdef Py_ssize_t starts[BATCH + 2]
+    cdef Py_ssize_t lengths[BATCH + 2]
+    cdef uint64_t hashes[BATCH + 2]
+    cdef Py_ssize_t waiting
+
+    def __cinit__(self, TokenTable words, Py_ssize_t connectors, bytes delimiter, Py_ssize_t max_size):
+        self.counts, self.min_reduce, self.opened = PhraseCounts(), 1, -1
+        self.words, self.connectors, self.delimiter, self.max_size = words, connectors, delimiter, max_size
+
+    def __dealloc__(self):
+        free(self.text)
+
+    cdef inline void queue(self, Py_ssize_t start) noexcept nogil:
+        self.starts[self.waiting], self.lengths[self.waiting] = start, self.used - start
+        self.hashes[self.waiting] = hash_of(self.text + start, self.used - start)
+        prefetch(self.counts.slots + (self.hashes[self.waiting] & self.counts.mask))
+        self.waiting += 1
+
+    cdef int flush(self) except -1:
+        cdef Py_ssize_t i, keep = self.used if self.opened < 0 else self.opened
+        cdef uint64_t slot
+        for i in range(self.waiting):
+            slot = self.counts.slots[self.hashes[i] & self.counts.mask]
+            if slot:
+                prefetch(self.counts.record_at(slot))
+        for i in range(self.waiting):
+            self.counts.add_hashed(self.text + self.starts[i], self.lengths[i], self.hashes[i], 1)
+        if keep:
+            memmove(self.text, self.text + keep, self.used - keep)
+        self.waiting, self.used, self.opened = 0, self.used - keep, min(self.opened, 0)
+        return 0
+
+    def learn(self, const int32_t[::1] ids):
+        cdef const uint8_t* glue = self.delimiter
+        cdef const uint8_t* word
+        cdef Py_ssize_t i, length, start, width = len(self.delimiter)
+        for i in range(ids.shape[0]):
+            if ids[i] == SENTENCE_END:
+                self.opened = -1
+                if self.counts.count + self.waiting > self.max_size:
+                    self.flush()
+                    if self.counts.count > self.max_size:
+                        self.counts.prune(self.min_reduce)
+                        self.min_reduce += 1
+                continue
+            prefetch(self.words.entries + max(ids[min(i + 8, ids.shape[0] - 1)], 0))
+            word, length = self.words.arena + self.words.entries[ids[i]].offset, self.words.entries[ids[i]].length
+            if length and word[0] >= OBJECT_TAG:
+                raise TypeError(f"phrases are made of strings, not {self.words.keys(np.array([ids[i]], np.int64))[0]!r}")
+            if self.used + width + length >= self.capacity:
+                self.text = <uint8_t*>resized(self.text, 2 * (self.used + width + length) + 1)
+                self.capacity = 2 * (self.used + width + length) + 1
+            memcpy(self.text + self.used, glue, width)
+            start = self.used + width
+            memcpy(self.text + start, word, length)
+            self.used = start + length
+            if ids[i] >= self.connectors:
+                self.queue(start)
+                if self.opened >= 0:
+                    self.queue(self.opened)
+                self.opened = start
+                if self.waiting >= BATCH:
+                    self.flush()
+        self.flush()
+
+
+def find_phrases(const int32_t[::1] ids, TokenTable edges, int32_t connectors, int32_t openers, int32_t words):
+    """The (start, stop, last edge) of each phrase in `ids`, taken greedily from the left.
+
+    Ids below `connectors` are connector words, those below `openers` can start a phrase, and those from
+    `words` on are in none. A phrase is a path: from its first word's id, each next word leads along the
+    edge `state * words + word` to the state `words + edge`.
+    """
+    result = np.empty((ids.shape[0] // 2, 3), np.int64)
+    cdef int64_t[:, ::1] found = result
+    cdef Py_ssize_t i, start = 0, count = 0
+    cdef int64_t state = -1
+    cdef int32_t word, edge
+    with nogil:
+        for i in range(ids.shape[0]):
+            word, edge = ids[i], -1
+            if state >= 0 and 0 <= word < words:
+                edge = edges.tally_integer(INTEGER_TAG, state * words + word)
+            if 0 <= word < connectors:
+                state = words + edge if edge >= 0 else -1
+            elif edge >= 0:
+                found[count, 0], found[count, 1], found[count, 2] = start, i + 1, edge
+                count += 1
+                state = -1
+            else:
+                state, start = (word if word < openers else -1), i
+    return result[:count]
+
+
+def join_ids(const int32_t[::1] ids, const int64_t[:, ::1] found, const int32_t[::1] phrase_ids):
+    result = np.empty(ids.shape[0], np.int32)
+    cdef int32_t[::1] joined = result
+    cdef Py_ssize_t at = 0, count = 0, phrase = 0
+    while at < ids.shape[0]:
+        if phrase < found.shape[0] and found[phrase, 0] == at:
+            joined[count], at = phrase_ids[found[phrase, 2]], found[phrase, 1]
+            phrase += 1
+        else:
+            joined[count] = ids[at]
+            at += 1
+        count += 1
+    return result[:count]
+
+
+def join_lists(list sentences, const int64_t[:, ::1] found, list names):
+    """New lists for `sentences`, in whose ids `found` was found."""
+    cdef list sentence, joined, result = []
+    cdef Py_ssize_t origin = 0, phrase = 0, done, i
+    for sentence in sentences:
+        if phrase == found.shape[0] or found[phrase, 0] >= origin + len(sentence):
+            joined = sentence[:]
+        else:
+            joined, done = [], 0
+            while phrase < found.shape[0] and found[phrase, 0] < origin + len(sentence):
+                for i in range(done, found[phrase, 0] - origin):
+                    joined.append(sentence[i])
+                joined.append(names[found[phrase, 2]])
+                done = found[phrase, 1] - origin
+                phrase += 1
+            for i in range(done, len(sentence)):
+                joined.append(sentence[i])
+        result.append(joined)
+        origin += len(sentence) + 1
+    return result

@@ -1,0 +1,116 @@
+"""The truncated SVD of a sparse matrix, by block Lanczos on its Gram matrix."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ._kernels import fastest_module
+from ._threads import Crew
+
+_DENSE_LIMIT = 1200  # up to this size the Gram matrix is formed and solved exactly
+_ZERO = 1e-13  # an eigenvalue this far below the largest is rounding error
+
+
+def csr_arrays(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A CSR matrix as the compiled loops take it."""
+    return (matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32), np.asarray(matrix.data, np.float32))
+
+
+def even_cuts(indptr: np.ndarray, parts: int) -> list[slice]:
+    """Runs of rows with about as many entries each."""
+    cuts = [0, *np.searchsorted(indptr, np.arange(1, parts) * indptr[-1] / parts).tolist(), len(indptr) - 1]
+    return [slice(start, stop) for start, stop in pairwise(cuts)]
+
+
+def truncated_svd(
+    matrix: Any, rank: int, workers: int, seed: int | None = 0, tolerance: float = 1e-3
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first `rank` left singular vectors and values, or as many as the matrix has.
+
+    Iteration ends when no value has moved by more than `tolerance` of itself.
+    """
+    is_wide = matrix.shape[0] <= matrix.shape[1]
+    tall = (matrix.T if is_wide else matrix).tocsr()
+    if tall.shape[1] <= max(_DENSE_LIMIT, 5 * rank) or not tall.nnz:
+        exact = tall.astype(np.float64)
+        squares, vectors = (
+            _largest((exact.T @ exact).toarray(), rank) if tall.nnz else (np.zeros(0), exact[:0].T.toarray())
+        )
+    else:
+        for dtype in (np.float32, np.float64):
+            squares, vectors = _lanczos(tall, rank, dtype, workers, np.random.default_rng(seed), tolerance)
+            if len(squares) == rank and squares[-1] > 1e-5 * squares[0]:  # or float32 cannot resolve the last
+                break
+    values = np.sqrt(squares)
+    left = vectors if is_wide else tall @ vectors / values.astype(vectors.dtype)
+    return with_fixed_signs(left), values
+
+
+def with_fixed_signs(vectors: np.ndarray) -> np.ndarray:
+    """Each column's entry of greatest size made positive, so that results can be compared."""
+    if vectors.size:
+        vectors *= np.where(vectors.max(axis=0) >= -vectors.min(axis=0), 1, -1).astype(vectors.dtype)
+    return vectors
+
+
+def _largest(symmetric: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    values, vectors = np.linalg.eigh(symmetric)
+    kept = np.flatnonzero(values > _ZERO * values[-1])[::-1][:count]
+    return values[kept], vectors[:, kept]
+
+
+def _lanczos(
+    tall: Any, rank: int, dtype: Any, workers: int, random: np.random.Generator, tolerance: float
+) -> tuple[np.ndarray, np.ndarray]:
+    loops, size = fastest_module(), tall.shape[1]
+    width = loops.PANEL_WIDTH
+    indptr, indices, data = csr_arrays(tall)
+    scale = float(np.abs(data).max())  # keeps the squares within float32
+    data = data / np.float32(scale or 1)
+    parts = even_cuts(indptr, min(workers, 1 + tall.nnz // (20 * size)))
+
+    def product(member: int, panel: np.ndarray) -> np.ndarray:
+        out = np.zeros_like(panel)
+        loops.add_gram_product(indptr[parts[member].start : parts[member].stop + 1], indices, data, panel, out)
+        return out
+
+    limit = min(size, 12 * rank + 32 * width) // width * width
+    basis, projected = np.empty((limit, size), dtype), np.zeros((limit, limit))
+    block = random.standard_normal((width, size), dtype)
+    used, check_at, before = 0, 2 * rank + width, np.zeros(rank)
+    with Crew(len(parts)) as crew:
+        while used < limit:
+            basis[used : used + width] = _orthonormal(block, basis[:used], random)
+            block = np.ascontiguousarray(sum(crew.each(product, basis[used : used + width].T.copy())).T)  # type: ignore[attr-defined]
+            used += width
+            overlaps = block @ basis[:used].T
+            projected[used - width : used, :used] = overlaps
+            block -= overlaps @ basis[:used]
+            if used >= check_at:
+                now = np.sqrt(np.maximum(np.linalg.eigvalsh(projected[:used, :used])[-rank:], 0))
+                if (now - before <= tolerance * now + np.sqrt(np.finfo(dtype).eps) * 1e-2 * now[-1]).all():
+                    break
+                check_at, before = used + max(rank // 3, width), now
+    squares, mixtures = _largest(projected[:used, :used], rank)
+    return squares * scale**2, basis[:used].T @ mixtures.astype(dtype)
+
+
+def _orthonormal(block: np.ndarray, basis: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Orthonormal rows outside `basis` that span `block`, with random ones where it has run out of directions."""
+    for attempt in range(8):
+        values, vectors = np.linalg.eigh((block @ block.T).astype(np.float64))
+        if attempt and values[0] > 0.5:  # little was lost in the last projection, so it was accurate
+            return ((vectors / np.sqrt(values)).T.astype(block.dtype)) @ block
+        is_lost = values <= max(values[-1] * 10 * np.finfo(block.dtype).eps, 1e-30)
+        block = (vectors / np.sqrt(np.where(is_lost, 1, values))).T.astype(block.dtype) @ block
+        block[is_lost] = random.standard_normal((is_lost.sum(), block.shape[1])) / np.sqrt(block.shape[1])
+        block -= (block @ basis.T) @ basis
+    raise np.linalg.LinAlgError("the SVD could not find new directions; does the matrix hold NaN?")
+
+
+def merged_svd(columns: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
+    """`truncated_svd` for a dense matrix with few columns."""
+    columns = columns.astype(np.float64, copy=False)
+    squares, mixtures = _largest(columns.T @ columns, rank)
+    return with_fixed_signs(columns @ (mixtures / np.sqrt(squares))), np.sqrt(squares)

@@ -1,0 +1,173 @@
+"""Training on a Dask cluster, in the rounds of `replicas`.
+
+Every worker holds the model. In a round each trains on its share of the corpus, sends each part of
+the rows it touched to the worker that merges that part, and takes in the merged rows.
+"""
+
+import time
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
+from operator import getitem
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._kernels.rows import parts_of
+from .._threads import run_all
+from ..corpora.encoded import SENTENCE_END, EncodedCorpus, Stretch
+from .cluster_corpus import ClusterCorpus, WorkerLost
+from .epochs import Engine, Epoch, Job, Tally
+from .plan import Plan
+from .replicas import Changes, Merger, Replica, round_length
+
+SNAPSHOT_SECONDS = 600  # the most training that a lost worker can cost
+
+
+class Round(NamedTuple):
+    """The part of an epoch from `start` to `stop`, each between 0 and 1."""
+
+    epoch: Epoch
+    start: float
+    stop: float
+
+
+class Host:
+    """A worker's copy of the model, with a replica for each of its threads."""
+
+    def __init__(self, plan: Plan, corpus: EncodedCorpus, keys: list[Any], share: int, threads: list[int]) -> None:
+        self.matrices = {name: np.array(matrix) for name, matrix in plan.matrices.items()}
+        self.plan = replace(plan, matrices=self.matrices)
+        self.corpus, self.share, self.shares = corpus.index_by(keys), share, len(threads)
+        self.replicas = [Replica(self.plan) for _ in range(threads[share])]
+        self.merger = Merger(self.matrices, sum(threads))
+
+    def take_in(self, *merged: Changes) -> dict[str, np.ndarray]:
+        for share, changes in enumerate(merged):
+            for name, (rows, values) in changes.items() if share != self.share else ():
+                self.matrices[name][rows] = values
+        return self.matrices
+
+    def train(self, step: Round, *merged: Changes) -> list[Any]:
+        """Returns the changes for each part's merger, and then the tally."""
+        self.take_in(*merged)
+        epoch, store = step.epoch, self.corpus.store
+        assert store is not None
+        cuts = (np.linspace(step.start, step.stop, len(self.replicas) + 1) * store.length).round().astype(int).tolist()
+        alphas = [epoch.start_alpha + (epoch.end_alpha - epoch.start_alpha) * at for at in (step.start, step.stop)]
+
+        def work(number: int) -> tuple[Tally, Changes]:
+            ids, start, stop = store.ids(), cuts[number], cuts[number + 1]
+            sentences = int(np.count_nonzero(ids[start:stop] == SENTENCE_END))
+            job = Job(Stretch(ids, start, stop, self.share << 48), epoch.seed, alphas[0], alphas[1], sentences)
+            return self.replicas[number].train([job])
+
+        results = run_all(work, range(len(self.replicas)), len(self.replicas))
+        parts = zip(*(self._split(changes) for _, changes in results), strict=True)
+        return [*map(list, parts), Tally.sum(tally for tally, _ in results)]
+
+    def _split(self, changes: Changes) -> list[Changes]:
+        parts: list[Changes] = [{} for _ in range(self.shares)]
+        for name, (rows, values) in changes.items():
+            owners = parts_of(rows, self.shares)
+            for share, part in enumerate(parts):
+                chosen = np.flatnonzero(owners == share)
+                part[name] = rows[chosen], values[chosen]
+        return parts
+
+    def merge(self, *parts: list[Changes]) -> Changes:
+        changed = self.merger.merge(self.share, self.shares, [changes for part in parts for changes in part])
+        return {name: (rows, self.matrices[name][rows]) for name, rows in changed.items()}
+
+    def starting_loss(self) -> float:
+        return Engine(self.corpus.stretches, 1).starting_loss(self.plan)
+
+
+class ClusterEngine(Engine):
+    """The client's weights are a snapshot. After a worker is lost, the rounds since then are run again."""
+
+    def __init__(self, corpus: ClusterCorpus, keys: list[Any]) -> None:
+        self.corpus, self.keys = corpus, keys
+        self._plan: Plan | None = None
+        self._addresses: list[str] = []
+        self._hosts: list[Any] = []
+        self._merged: list[Any] = []
+        self._unsaved: list[Round] = []
+        self._saved_at = time.monotonic()
+
+    def steps(self, plan: Plan, epoch: Epoch) -> Iterator[Round]:
+        done, words, replicas = 0, epoch.size.rough_words(), sum(self.corpus.threads)
+        while done < words:
+            stop = min(done + (round_length(epoch, done, replicas) if replicas > 1 else 1 << 22), words)
+            yield Round(epoch, done / words, stop / words)
+            done = stop
+
+    def _start(self, plan: Plan) -> None:
+        corpus = self.corpus
+        self.close()
+        for share, encoded in enumerate(corpus.encoded):
+            try:
+                sent = corpus.client.scatter(
+                    [(plan, self.keys)], workers=[corpus.addresses[share]], hash=False, timeout=5
+                )
+            except (OSError, TimeoutError) as error:
+                raise WorkerLost from error
+            self._hosts.append(corpus.submit(share, _start_host, sent[0], encoded, share, corpus.threads))
+        for step in self._unsaved:
+            corpus.gather(self._submit(step))
+        self._plan = plan
+
+    def _submit(self, step: Round) -> list[Any]:
+        """Send one round to the scheduler. Returns the futures of its tallies."""
+        corpus, count = self.corpus, len(self._hosts)
+        pieces = []
+        for share, host in enumerate(self._hosts):
+            result = corpus.submit(share, Host.train, host, step, *self._merged)
+            where = [corpus.addresses[share]]
+            pieces.append(corpus.client.map(getitem, [result] * (count + 1), range(count + 1), workers=where))
+        self._merged = [
+            corpus.submit(share, Host.merge, host, *(each[share] for each in pieces))
+            for share, host in enumerate(self._hosts)
+        ]
+        return [each[count] for each in pieces]
+
+    def _surviving(self, plan: Plan, work: Any) -> Any:
+        """`work()` on hosts that hold `plan` and have run the unsaved rounds."""
+
+        def attempt() -> Any:
+            try:
+                if self._plan is not plan or self._addresses != self.corpus.addresses:
+                    self._addresses = list(self.corpus.addresses)
+                    self._start(plan)
+                return work()
+            except WorkerLost:
+                self._plan = None
+                raise
+
+        return self.corpus.surviving(attempt)
+
+    def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally, None, None]:
+        for step in steps:
+            tallies = self._surviving(plan, lambda step=step: self.corpus.gather(self._submit(step)))
+            self._unsaved.append(step)
+            if step.stop == 1 or time.monotonic() - self._saved_at > SNAPSHOT_SECONDS:
+                self.publish(plan)
+            yield Tally.sum(tallies)
+
+    def starting_loss(self, plan: Plan) -> float:
+        return self._surviving(plan, lambda: self._ask(Host.starting_loss))
+
+    def _ask(self, method: Any, *arguments: Any) -> Any:
+        return self.corpus.gather([self.corpus.submit(0, method, self._hosts[0], *arguments)])[0]
+
+    def publish(self, plan: Plan) -> None:
+        if self._unsaved:
+            for name, matrix in self._surviving(plan, lambda: self._ask(Host.take_in, *self._merged)).items():
+                plan.matrices[name][:] = matrix
+            self._unsaved, self._saved_at = [], time.monotonic()
+
+    def close(self) -> None:
+        self._plan, self._hosts, self._merged = None, [], []
+
+
+def _start_host(sent: tuple[Plan, list[Any]], corpus: EncodedCorpus, share: int, threads: list[int]) -> Host:
+    return Host(sent[0], corpus, sent[1], share, threads)

@@ -1,0 +1,30 @@
+"""Export for the TensorBoard embedding projector."""
+
+import os
+
+import numpy as np
+
+from .._files import Path, replacing
+from .._kernels.floats import format_rows
+from .._threads import slices
+from ..models import KeyedVectors
+
+_CONFIG = b'embeddings {\n  tensor_path: "vectors.tsv"\n  metadata_path: "metadata.tsv"\n}\n'
+
+
+def export_projector(wv: KeyedVectors, folder: Path, limit: int | None = None) -> None:
+    """Write the first `limit` vectors to `folder`, for `tensorboard --logdir folder` or projector.tensorflow.org."""
+    keys, vectors = wv.index_to_key[:limit], wv.vectors[:limit]
+    if not np.isfinite(vectors).all():
+        raise ValueError("some vectors hold NaN or infinity; nothing was written")
+    os.makedirs(folder, exist_ok=True)
+    with replacing(os.path.join(folder, "vectors.tsv")) as file:
+        for part in slices(len(keys), 4096):
+            rows = np.ascontiguousarray(vectors[part], np.float32)
+            lines = bytes(format_rows([b""] * len(rows), rows, False))
+            file.write(lines.replace(b"\n ", b"\n").lstrip().replace(b" ", b"\t"))
+    with replacing(os.path.join(folder, "metadata.tsv")) as file:
+        # A tab would start a column, and a blank line be skipped.
+        file.writelines(f"{' '.join(str(key).split()) or repr(key)}\n".encode() for key in keys)
+    with replacing(os.path.join(folder, "projector_config.pbtxt")) as file:
+        file.write(_CONFIG)

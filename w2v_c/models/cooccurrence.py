@@ -1,0 +1,91 @@
+"""Word vectors from counts: the co-occurrence matrix, and its truncated SVD."""
+
+from typing import Any
+
+import numpy as np
+
+from .._checks import check_choice, check_integer, check_number
+from .._limits import MAX_VECTOR_SIZE
+from .._svd import truncated_svd
+from .._training import cooccurrence
+from ..corpora.sources import source_of
+from ._counting import TextModel
+from .keyedvectors import KeyedVectors
+
+
+class PairModel(TextModel):
+    """A model of the co-occurrence matrix. Further keywords say how the corpus is read, as for `Word2Vec`."""
+
+    def __init__(self, window: int, distance_weights: str, **reading: Any) -> None:
+        super().__init__(**reading)
+        self.window = check_integer("window", window, 1, cooccurrence.MAX_WINDOW)
+        self.distance_weights = check_choice("distance_weights", distance_weights, cooccurrence.DISTANCE_WEIGHTS)
+
+    def _count_pairs(self, sentences: Any, corpus_file: Any) -> tuple[Any, list[Any], np.ndarray]:
+        source = source_of(sentences, corpus_file, self.encoding)
+        raw, corpus = self._count(source, True, self.trim_rule)
+        keys, counts, _ = self._select(raw, self.min_count, self.trim_rule)
+        corpus = (corpus or self._encode(source, keys)).index_by(keys)
+        if not corpus.length:
+            raise RuntimeError(
+                "the corpus gave no tokens the second time; if it can be read only once, pass iter(corpus)"
+            )
+        weights = cooccurrence.weights_by_distance(self.distance_weights, self.window)
+        return cooccurrence.count_pairs(corpus, len(keys), weights, self.workers), keys, counts
+
+    def _pairs_to_learn(self, sentences: Any, corpus_file: Any) -> tuple[Any, list[Any], np.ndarray]:
+        matrix, keys, counts = self._count_pairs(sentences, corpus_file)
+        if not matrix.nnz:
+            raise RuntimeError("there is nothing to learn: no sentence has two words that are in the vocabulary")
+        return matrix, keys, counts
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}<vocab={len(self.wv)}, vector_size={self.wv.vector_size}>"
+
+
+def cooccurrence_matrix(
+    sentences: Any = None,
+    corpus_file: Any = None,
+    window: int = 5,
+    distance_weights: str = "flat",
+    min_count: int = 1,
+    **reading: Any,
+) -> tuple[Any, list[Any]]:
+    """A symmetric SciPy CSR matrix of how often two words stand within `window`, and its words, commonest first.
+
+    A pair at distance d adds 1 ("flat"), (window + 1 - d) / window ("ramped") or 1 / d ("harmonic").
+    """
+    return PairModel(window, distance_weights, min_count=min_count, **reading)._count_pairs(sentences, corpus_file)[:2]
+
+
+class CooccurrenceSvd(PairModel):
+    """`wv` holds U S ** `singular_exponent`, from the SVD of the weighted co-occurrence matrix.
+
+    `weighting` is "ppmi", with the context counts raised to `context_exponent`, "coals" or "counts".
+    Where the matrix has a lower rank than `vector_size`, the last columns are zero.
+    """
+
+    def __init__(
+        self,
+        sentences: Any = None,
+        corpus_file: Any = None,
+        vector_size: int = 100,
+        window: int = 5,
+        weighting: str = "ppmi",
+        singular_exponent: float = 0.5,
+        context_exponent: float = 0.75,
+        distance_weights: str = "ramped",
+        seed: int | None = 1,
+        **reading: Any,
+    ) -> None:
+        super().__init__(window, distance_weights, **reading)
+        self.vector_size = check_integer("vector_size", vector_size, 1, MAX_VECTOR_SIZE)
+        self.weighting = check_choice("weighting", weighting, cooccurrence.WEIGHTINGS)
+        self.singular_exponent = check_number("singular_exponent", singular_exponent)
+        self.context_exponent, self.seed = check_number("context_exponent", context_exponent, 0), seed
+        matrix, keys, counts = self._pairs_to_learn(sentences, corpus_file)
+        matrix = cooccurrence.weighted(matrix, weighting, context_exponent)
+        left, self.singular_values = truncated_svd(matrix, self.vector_size, self.workers, seed)
+        vectors = np.zeros((len(keys), self.vector_size), np.float32)
+        vectors[:, : left.shape[1]] = left * self.singular_values**singular_exponent
+        self.wv = KeyedVectors._of(keys, vectors, counts)

@@ -1,0 +1,189 @@
+"""`PlsaModel`: probabilistic latent semantic analysis (Hofmann 1999), fitted by tempered EM."""
+
+import logging
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .. import _bags
+from .._checks import check_integer, check_number
+from .._kernels import fastest_module
+from .._svd import csr_arrays, even_cuts
+from .._threads import Crew
+from ._transform import TopicModel
+
+logger = logging.getLogger(__name__)
+
+_FLOOR = 1e-12  # keeps products of two chances clear of float32's slow, subnormal numbers
+_COLDEST = 0.5
+_WARM_UP = 10  # steps from a random start in which the likelihood may hardly move
+
+
+def _normalised(sums: np.ndarray, axis: int) -> np.ndarray:
+    sums /= np.maximum(sums.sum(axis=axis, keepdims=True, dtype=np.float64), 1e-30).astype(np.float32)
+    return np.maximum(sums, _FLOOR, out=sums)
+
+
+class Em:
+    """EM steps on one matrix of counts. `documents` holds P(topic | document), and `words` P(word | topic)."""
+
+    def __init__(self, counts: Any, crew: Crew) -> None:
+        self.indptr, self.indices, self.data = csr_arrays(counts)
+        self.crew, self.parts = crew, even_cuts(self.indptr, crew.size)
+        self.total = float(counts.data.sum())
+
+    def _pass(
+        self, documents: np.ndarray, words: np.ndarray, document_sums: Any, moves_words: bool
+    ) -> tuple[float, Any]:
+        def work(member: int) -> tuple[float, Any]:
+            part = self.parts[member]
+            sums = (
+                (None if document_sums is None else document_sums[part]),
+                np.zeros_like(words) if moves_words else None,
+            )
+            starts = self.indptr[part.start : part.stop + 1]
+            return fastest_module().plsa_pass(starts, self.indices, self.data, documents[part], words, *sums), sums[1]
+
+        results = self.crew.each(work)
+        word_sums = results[0][1]
+        for _, more in results[1:] if moves_words else ():
+            word_sums += more
+        return sum(likelihood for likelihood, _ in results) / (self.total or 1), word_sums
+
+    def likelihood(self, documents: np.ndarray, words: np.ndarray) -> float:
+        """The mean log P(word | document) of a token."""
+        return self._pass(documents, words, None, False)[0]
+
+    def step(self, documents: np.ndarray, words: np.ndarray, beta: float) -> tuple[np.ndarray, np.ndarray, float]:
+        """The next estimates, and the likelihood of these, or with `beta` below 1 its tempered form."""
+        if beta != 1:
+            documents, words = documents**beta, words**beta
+        document_sums = np.zeros_like(documents)
+        likelihood, word_sums = self._pass(documents, words, document_sums, True)
+        document_sums *= documents
+        word_sums *= words
+        return _normalised(document_sums, 1), _normalised(word_sums, 0), likelihood
+
+    def fold_in(self, tempered_words: np.ndarray, beta: float, steps: int) -> np.ndarray:
+        documents = np.full((len(self.indptr) - 1, tempered_words.shape[1]), 1 / tempered_words.shape[1], np.float32)
+        for _ in range(steps):
+            documents, sums = documents**beta, np.zeros_like(documents)
+            self._pass(documents, tempered_words, sums, False)
+            documents = _normalised(sums * documents, 1)
+        return documents
+
+
+class PlsaModel(TopicModel):
+    """Fits P(word | topic) and P(topic | document). `model[bag]` folds a document in, and gives the latter.
+
+    A share `held_out` of the counts is kept aside. When their likelihood stops rising, the E step's
+    exponent `beta` is multiplied by `tempering`, and when that no longer helps, fitting ends with a
+    few steps on all the counts. With `held_out=0` it is EM at a fixed `beta`, until the likelihood of
+    a token gains less than `tolerance`.
+    """
+
+    def __init__(
+        self,
+        corpus: Any = None,
+        num_topics: int = 100,
+        id2word: Mapping[int, Any] | None = None,
+        iterations: int = 300,
+        held_out: float = 0.1,
+        tempering: float = 0.9,
+        beta: float = 1.0,
+        tolerance: float = 1e-4,
+        fold_in_steps: int = 30,
+        seed: int | None = 1,
+        workers: int | None = None,
+    ) -> None:
+        super().__init__(corpus, num_topics, id2word, workers)
+        self.iterations, self.held_out = (
+            check_integer("iterations", iterations, 1),
+            check_number("held_out", held_out, 0, 0.5),
+        )
+        self.tempering, self.beta = (check_number("tempering", tempering, 0.1, 1), check_number("beta", beta, 0.01, 1))
+        self.tolerance, self.seed = check_number("tolerance", tolerance, 0), seed
+        self.fold_in_steps = check_integer("fold_in_steps", fold_in_steps, 1)
+        counts = _as_counts(self._read_all(corpus))
+        if self.num_topics > min(counts.shape):
+            raise ValueError(
+                f"num_topics={num_topics} is more than {counts.shape[0]} documents of {counts.shape[1]} terms allow"
+            )
+        random = np.random.default_rng(seed)
+        documents = _normalised(random.random((counts.shape[0], self.num_topics), np.float32), 1)
+        words = _normalised(random.random((self.num_terms, self.num_topics), np.float32), 0)
+        self.likelihood_history: list[float] = []
+        with self._crew(counts) as crew:
+            steps = self.iterations
+            if self.held_out:
+                documents, words = self._temper(
+                    *(Em(part, crew) for part in self._split(counts, random)), documents, words
+                )
+                steps = _WARM_UP
+            self.document_topics, self.word_topics = self._converge(Em(counts, crew), documents, words, steps)
+
+    def _crew(self, counts: Any) -> Crew:
+        return Crew(min(self.workers, 1 + counts.nnz // max(4 * self.num_terms, 20_000)))
+
+    def _split(self, counts: Any, random: np.random.Generator) -> tuple[Any, Any]:
+        if (counts.data == np.round(counts.data)).all():
+            aside = random.binomial(counts.data.astype(np.int64), self.held_out)
+        else:
+            aside = counts.data * (random.random(counts.nnz) < self.held_out)
+        kept, held = (_bags.with_data(counts, counts.data - aside), _bags.with_data(counts, aside.astype(float)))
+        # A word that is only among the held-out counts has no chance under any model.
+        held.data *= np.bincount(kept.indices, kept.data, self.num_terms)[held.indices] > 0
+        kept.eliminate_zeros()
+        held.eliminate_zeros()
+        return kept, held
+
+    def _temper(
+        self, training: Em, held: Em, documents: np.ndarray, words: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        best, best_beta, best_state = -math.inf, self.beta, (documents, words)
+        before, steps_at_beta = -math.inf, 0
+        for _ in range(self.iterations):
+            documents, words, _ = training.step(documents, words, self.beta)
+            likelihood, steps_at_beta = held.likelihood(documents, words), steps_at_beta + 1
+            self.likelihood_history.append(likelihood)
+            if likelihood > best:
+                best, best_beta, best_state = likelihood, self.beta, (documents, words)
+            if likelihood < before + self.tolerance and steps_at_beta >= _WARM_UP:
+                if self.tempering == 1 or self.beta * self.tempering < _COLDEST or best_beta > self.beta < 0.8:
+                    break
+                self.beta, steps_at_beta = self.beta * self.tempering, 0
+            before = likelihood
+        self.beta = best_beta
+        logger.info("held-out log likelihood %.4f at beta %.3f", best, best_beta)
+        return best_state
+
+    def _converge(self, em: Em, documents: np.ndarray, words: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
+        history: list[float] = []
+        for _ in range(steps):
+            documents, words, likelihood = em.step(documents, words, self.beta)
+            history.append(likelihood)
+            if len(history) > 2 * _WARM_UP and abs(history[-1] - history[-2]) < self.tolerance:
+                break
+        self.likelihood_history = self.likelihood_history or history
+        return documents, words
+
+    def _topic_matrix(self) -> np.ndarray:
+        return self.word_topics
+
+    def _transform(self, batch: Any, **options: Any) -> np.ndarray:
+        counts = _as_counts(_bags.widened(batch, self.num_terms))
+        terms, places = np.unique(counts.indices, return_inverse=True)  # a query needs only its own words' rows
+        words = self.word_topics[terms]
+        counts = _bags.with_data(counts, counts.data * (words.max(axis=1) > _FLOOR)[places])
+        counts.indices[:] = places
+        with self._crew(counts) as crew:
+            documents = Em(counts, crew).fold_in(words**self.beta, self.beta, self.fold_in_steps)
+        return documents * (_bags.row_sums(counts, counts.data) > 0)[:, None]
+
+
+def _as_counts(rows: Any) -> Any:
+    if (rows.data < 0).any():
+        raise ValueError(f"PLSA needs counts or other weights of 0 or more, not {rows.data.min():g}")
+    return rows

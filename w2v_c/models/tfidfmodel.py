@@ -1,0 +1,187 @@
+"""`TfidfModel`: weights counts by how rare their terms are."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .. import _bags
+from ..matutils import unitvec
+from ._transform import Transformation
+
+_LETTERS = (("term frequency", "btnaldL"), ("document frequency", "xnftp"), ("normalization", "xncub"))
+
+
+def identity(value: Any) -> Any:
+    return value
+
+
+def df2idf(docfreq: Any, totaldocs: int, log_base: float = 2.0, add: float = 0.0) -> Any:
+    return add + np.log(totaldocs / docfreq) / np.log(log_base)
+
+
+def precompute_idfs(wglobal: Callable[[Any, int], Any], dfs: Mapping[int, int], total_docs: int) -> dict[int, Any]:
+    by_frequency = {frequency: float(wglobal(frequency, total_docs)) for frequency in set(dfs.values()) if frequency}
+    return {term: by_frequency.get(frequency, 0.0) for term, frequency in dfs.items()}
+
+
+def resolve_weights(smartirs: str) -> str:
+    """Check a SMART scheme such as "lfc", and replace the letters that are aliases."""
+    if not isinstance(smartirs, str) or len(smartirs) != 3:
+        raise ValueError(f"smartirs must be three letters, not {smartirs!r}; documents and queries need a model each")
+    for letter, (part, allowed) in zip(smartirs, _LETTERS, strict=True):
+        if letter not in allowed:
+            raise ValueError(f"smartirs={smartirs!r}: the {part} letter must be one of {allowed!r}")
+    return smartirs[0].replace("t", "n") + smartirs[1:].replace("x", "n")
+
+
+def smartirs_wglobal(docfreq: int, totaldocs: int, global_scheme: str) -> float:
+    odds = {"n": 2, "f": totaldocs / docfreq, "t": (totaldocs + 1) / docfreq, "p": max(totaldocs / docfreq - 1, 1)}
+    return np.log2(odds[global_scheme])
+
+
+def _smart_local(batch: Any, letter: str) -> np.ndarray:
+    counts = batch.data.astype(float)
+    match letter:
+        case "b":
+            return np.ones(len(counts))
+        case "l":
+            return 1 + np.log2(counts)
+        case "d":
+            return 1 + np.log2(1 + np.log2(counts))
+        case "a":
+            return (
+                0.5 + 0.5 * counts / _bags.for_entries(batch, batch.max(axis=1).toarray().ravel())
+                if len(counts)
+                else counts
+            )
+        case "L":
+            means = _bags.row_sums(batch, counts) / np.maximum(np.diff(batch.indptr), 1)
+            return (1 + np.log2(counts)) / (1 + np.log2(_bags.for_entries(batch, means)))
+    return counts
+
+
+class TfidfModel(Transformation):
+    """weight = `wlocal`(count) * `wglobal`(document frequency, documents), scaled to length 1 if `normalize`.
+
+    `smartirs` names all three by SMART letters instead. With `pivot`, a document is divided by
+    (1 - `slope`) * `pivot` + `slope` * its length.
+    """
+
+    def __init__(
+        self,
+        corpus: Any = None,
+        id2word: Any = None,
+        dictionary: Any = None,
+        wlocal: Callable[[np.ndarray], Any] = identity,
+        wglobal: Callable[[Any, int], Any] = df2idf,
+        normalize: Any = True,
+        smartirs: str | None = None,
+        pivot: float | None = None,
+        slope: float = 0.25,
+    ) -> None:
+        self.id2word = dictionary if id2word is None else id2word
+        self.wlocal, self.wglobal, self.normalize = wlocal, wglobal, normalize
+        self.smartirs = None if smartirs is None else resolve_weights(smartirs)
+        self.pivot, self.slope = pivot, slope
+        self.num_docs = self.num_nnz = 0
+        self.dfs: dict[int, int] = {}
+        self.cfs = self.term_lens = self.idfs = None
+        if dictionary is not None:
+            self.cfs, self.term_lens = (
+                dict(dictionary.cfs),
+                {term: len(word) for word, term in dictionary.token2id.items()},
+            )
+            self._fit(dict(dictionary.dfs), dictionary.num_docs, dictionary.num_nnz)
+        elif self.smartirs and self.smartirs[2] == "b":
+            raise ValueError("smartirs normalization 'b' counts characters, so it needs dictionary=")
+        elif corpus is not None:
+            self.initialize(corpus)
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}<num_docs={self.num_docs}, num_nnz={self.num_nnz}>"
+
+    def initialize(self, corpus: Any) -> None:
+        """Count in how many documents each term occurs."""
+        frequencies, documents = np.zeros(0, np.int64), 0
+        for batch in map(_canonical, _bags.batches(corpus)):
+            found = np.bincount(batch.indices, minlength=len(frequencies))
+            frequencies, documents = (
+                found + np.pad(frequencies, (0, len(found) - len(frequencies))),
+                documents + batch.shape[0],
+            )
+        terms = np.flatnonzero(frequencies)
+        self._fit(
+            dict(zip(terms.tolist(), frequencies[terms].tolist(), strict=True)), documents, int(frequencies.sum())
+        )
+
+    def _fit(self, dfs: dict[int, int], documents: int, entries: int) -> None:
+        if not documents:
+            raise ValueError("there are no documents to count: the corpus is empty, or the dictionary has num_docs=0")
+        self.dfs, self.num_docs, self.num_nnz = dfs, documents, entries
+        weigh = partial(smartirs_wglobal, global_scheme=self.smartirs[1]) if self.smartirs else self.wglobal
+        self.idfs = precompute_idfs(weigh, dfs, documents)
+        if self.pivot is None and self.smartirs and self.smartirs[2] == "u":
+            self.pivot = entries / documents
+        elif self.pivot is None and self.smartirs and self.smartirs[2] == "b" and self.cfs and self.term_lens:
+            self.pivot = sum(count * (self.term_lens[term] + 1) for term, count in self.cfs.items()) / documents
+
+    def _per_entry(self, values: dict[int, Any], batch: Any) -> np.ndarray:
+        """The value for each entry's term; 0 for a term that the model has not seen."""
+        if batch.nnz < len(values):
+            return np.array([values.get(term, 0) for term in batch.indices.tolist()], float)
+        table = np.zeros(max(values, default=0) + 2)
+        table[list(values)] = list(values.values())
+        return table.take(batch.indices, mode="clip")
+
+    def __getitem__(self, bow: Any, eps: float = 1e-12) -> Any:
+        return self._apply(bow, eps=eps)
+
+    def _transform(self, batch: Any, **options: Any) -> Any:
+        if self.idfs is None:
+            raise RuntimeError("this TfidfModel has seen no documents; call initialize(corpus)")
+        counts = _canonical(batch)
+        if self.smartirs or self.wlocal is identity:
+            local = _smart_local(counts, self.smartirs[0] if self.smartirs else "n")
+        else:
+            local = np.concatenate(
+                [self.wlocal(row) if len(row) else row for row in np.split(counts.data, counts.indptr[1:-1])]
+            )
+        idfs = self._per_entry(self.idfs, counts)
+        weights = _bags.with_data(counts, local * idfs)
+        norm = (
+            self.smartirs[2] if self.smartirs else "c" if self.normalize in (True, unitvec) else self.normalize or "n"
+        )
+        if callable(norm) and self.pivot is None:
+            return _bags.widened(
+                _bags.from_pairs([norm(_without_zeros(bag)) for bag in _bags.bags_of(weights)]), batch.shape[1]
+            )
+        if callable(norm):
+            lengths = np.array([norm(_without_zeros(bag), return_norm=True)[1] for bag in _bags.bags_of(weights)])
+        elif norm == "u":
+            lengths = _bags.row_sums(counts, (idfs != 0).astype(float))
+        elif norm == "b":
+            lengths = _bags.row_sums(counts, counts.data * (self._per_entry(self.term_lens or {}, counts) + 1))
+        else:
+            lengths = np.sqrt(_bags.row_sums(weights, weights.data**2))
+        if self.pivot is not None:
+            lengths = (1 - self.slope) * self.pivot + self.slope * lengths
+        if norm != "n" or self.pivot is not None:
+            weights.data /= _bags.for_entries(weights, np.where(lengths == 0, 1, lengths))
+        weights.data[np.abs(weights.data) <= options.get("eps", 1e-12)] = 0
+        weights.eliminate_zeros()
+        return weights
+
+
+def _without_zeros(bag: _bags.Bag) -> _bags.Bag:
+    return [pair for pair in bag if pair[1]]
+
+
+def _canonical(batch: Any) -> Any:
+    """`batch` without stored zeros, which are no occurrences."""
+    if batch.data.all():
+        return batch
+    batch = batch.copy()
+    batch.eliminate_zeros()
+    return batch
