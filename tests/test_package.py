@@ -37,7 +37,8 @@ def test_imports_run_down_the_layers():
 
 
 def test_a_small_job_imports_nothing_slow():
-    code = "import sys, w2v_c; w2v_c.Word2Vec([['a', 'b']] * 9); print({'scipy.sparse', 'smart_open', 'tqdm'} & set(sys.modules))"
+    code = "import sys, w2v_c; w2v_c.Word2Vec([['a', 'b']] * 9)\n"
+    code += "print({'scipy.sparse', 'smart_open', 'tqdm'} & set(sys.modules))"
     assert run_python(code).stdout == "set()\n" or w2v_c.supported_kernels() == ["blas"]
 
 

@@ -1,5 +1,6 @@
 """The truncated SVD of a sparse matrix, by block Lanczos on its Gram matrix."""
 
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -82,7 +83,7 @@ def _lanczos(
     with Crew(len(parts)) as crew:
         while used < limit:
             basis[used : used + width] = _orthonormal(block, basis[:used], random)
-            block = np.ascontiguousarray(sum(crew.each(product, basis[used : used + width].T.copy())).T)  # type: ignore[attr-defined]
+            block = reduce(np.add, crew.each(product, basis[used : used + width].T.copy())).T.copy()
             used += width
             overlaps = block @ basis[:used].T
             projected[used - width : used, :used] = overlaps

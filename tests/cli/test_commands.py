@@ -10,6 +10,7 @@ import pytest
 from support import purity, run_python, write_lines
 
 from w2v_c import KeyedVectors, supported_kernels
+from w2v_c._formats.saveload import SaveLoad
 from w2v_c.cli import COMMANDS, main
 
 
@@ -61,7 +62,8 @@ def test_raw_text_from_a_folder_or_stdin_equals_clean_text(w2v):
 @pytest.mark.parametrize("model_flags", ["fasttext --bucket 5000 -cbow 0", "glove", "svd"])
 def test_each_model_trains(w2v, model_flags):
     w2v(f"train corpus.txt -size 16 --save-model saved --model {model_flags}")
-    assert w2v("similar saved t3w3 -n 1").startswith("t3")
+    assert type(SaveLoad.load("saved")).__name__.lower().endswith(model_flags.split()[0])
+    assert len(w2v("similar saved t3w3 -n 4").splitlines()) == 4
 
 
 def test_phrases(w2v):

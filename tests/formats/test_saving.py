@@ -14,7 +14,7 @@ from w2v_c import FastText, KeyedVectors, Phrases, Word2Vec, utils
 from w2v_c._formats import native
 from w2v_c._formats.saveload import SaveLoad
 from w2v_c.corpora import Dictionary
-from w2v_c.models import FrozenPhrases
+from w2v_c.models import FrozenPhrases, TfidfModel
 
 DATA = Path(__file__).parents[1] / "data"
 
@@ -196,10 +196,15 @@ def test_gensims_other_files_load_without_gensim(sentences, tmp_path):
     for kind, theirs in ((Phrases, phrases), (FrozenPhrases, phrases.freeze())):
         theirs.save(path)
         assert list(kind.load(path)[sentences]) == list(theirs[sentences]) != sentences
+    for options in ({}, {"smartirs": "ltc"}):
+        tfidf = gensim.models.TfidfModel(dictionary=gensim.corpora.Dictionary(sentences), **options)
+        tfidf[[(0, 2)]]
+        tfidf.save(path)
+        np.testing.assert_allclose(TfidfModel.load(path)[[(0, 2), (5, 1)]], tfidf[[(0, 2), (5, 1)]])
     gensim.corpora.Dictionary(sentences).save(path)
     assert Dictionary.load(path).token2id == Dictionary(sentences).token2id
     gensim.models.Word2Vec(sentences, epochs=1).wv.save(path, sep_limit=0)
-    code = "import sys; sys.modules['gensim'] = None; import w2v_c; print(len(w2v_c.KeyedVectors.load(sys.argv[1], mmap='r')))"
+    code = "import sys, w2v_c; sys.modules['gensim'] = None; print(len(w2v_c.KeyedVectors.load(sys.argv[1], 'r')))"
     assert run_python(code, path).stdout == "200\n"
     os.remove(path + ".vectors.npy")
     with pytest.raises(FileNotFoundError, match="vectors.npy"):

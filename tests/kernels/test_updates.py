@@ -10,7 +10,7 @@ from w2v_c._kernels.tables import alias_table
 from w2v_c._training.plan import Plan
 from w2v_c._training.tree import Paths
 
-WORDS, ALPHA, SEED = 40, 0.05, 7
+WORDS, ALPHA, SEED = 40, 0.015, 7
 MODES = [
     {"skip_gram": skip_gram, "negative": negative, "tree": tree}
     for skip_gram in (True, False)
@@ -179,10 +179,10 @@ def check(plan, ids):
     reference.run()
     trained, loss, _, _ = plan.new_kernel().train(ids, 0, len(ids), SEED, 0, ALPHA, ALPHA)
     assert trained == len(reference.words)
-    assert np.abs(reference.inputs - before).max() > 0.02
+    assert np.abs(reference.inputs - before).max() > 0.01
     assert loss == pytest.approx(reference.loss, rel=1e-3)
     for name, matrix in plan.matrices.items():
-        np.testing.assert_allclose(matrix, reference.matrices[name], atol=1e-3, err_msg=name)
+        np.testing.assert_allclose(matrix, reference.matrices[name], atol=2e-4, err_msg=name)
 
 
 @pytest.mark.parametrize("kernel", supported_kernels())
@@ -255,7 +255,7 @@ def test_the_tiled_kernels_expected_gradient_is_the_c_tools(kernel, skip_gram):
         plan, ids = make_case(name, skip_gram=skip_gram, noise_weight=2.5, replica=True)
         trainer, total = (plan.new_kernel(), {key: np.zeros(matrix.shape) for key, matrix in plan.matrices.items()})
         for seed in range(400):
-            trainer.train(ids, 0, len(ids), seed * 0x9E3779B97F4A7C1, 0, 1e-4, 1e-4)
+            trainer.train(ids, 0, len(ids), seed * 0x9E3779B97F4A7C1 % 2**64, 0, 1e-4, 1e-4)
             for key, matrix in plan.matrices.items():
                 rows, values = trainer.views[key].take_changes()
                 total[key][rows] += values - matrix[rows]

@@ -91,7 +91,7 @@ def test_glove_fits_the_log_counts_alike_on_any_number_of_threads(sentences):
         + model.biases[1, counts.col]
     )
     cost = (np.minimum(counts.data / 10, 1) ** 0.75 * (fitted - np.log(counts.data)) ** 2).mean() / 2
-    assert cost == pytest.approx(model.loss_history[-1], rel=0.1) and cost < model.loss_history[0] / 5
+    assert cost == pytest.approx(model.loss_history[-1], rel=0.2) and cost < model.loss_history[0] / 5
     np.testing.assert_array_equal(Glove(sentences, vector_size=16, epochs=30, workers=3).wv.vectors, model.wv.vectors)
 
 

@@ -75,7 +75,7 @@ def test_lsi_projects_on_the_singular_vectors():
         model = LsiModel(corpus, 6, DICTIONARY)
         np.testing.assert_allclose(model.projection.s, values[:6])
         np.testing.assert_allclose(np.abs(dense(model[BAGS], 6)), np.abs(left[:, :6].T @ COUNTS), atol=1e-7)
-    assert len({word[:2] for word, _ in model.show_topic(0, 2)}) == 1 and len(model.print_topics()) == 6
+    assert model.show_topic(0)[0][0] == DICTIONARY[np.abs(left[:, 0]).argmax()] and len(model.print_topics()) == 6
 
 
 def test_lsi_adds_documents_and_gives_no_more_topics_than_the_rank():

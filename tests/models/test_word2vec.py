@@ -117,7 +117,12 @@ def test_ctrl_c_stops_every_thread_and_leaves_a_usable_model(model, sentences, t
         timer.start()
         model.train(sentences, epochs=100_000)
     timer.join()
-    assert not [thread for thread in threading.enumerate() if thread.name.startswith("w2v_c")]
+    stopped = model.wv.vectors.copy()
+    for thread in threading.enumerate():
+        if thread.name.startswith("w2v_c"):  # interrupted as it started, it has yet to find that there is no work
+            thread.join(5)
+            assert not thread.is_alive()
+    np.testing.assert_array_equal(model.wv.vectors, stopped)
     model.save(tmp_path / "model")
     assert purity(Word2Vec.load(tmp_path / "model").wv) > 0.9
 

@@ -66,13 +66,12 @@ def test_a_tiny_collection_works(method):
 def test_desm_is_the_mean_cosine_of_in_vectors_with_the_out_centroid(sentences):
     model = Word2Vec(sentences, vector_size=8, epochs=2)
     hit = DocumentIndex(TEXTS, "desm", model=model, term_weight=0).search("t1w1 t1w2")[0]
-    out = model.keyed_vectors("out")
-    centroid = matutils.unitvec(
-        np.mean([out.get_vector(word, True) for word in TEXTS[hit.id].lower()[:-1].split()], axis=0)
-    )
-    assert hit.score == pytest.approx(
-        np.mean([model.wv.get_vector(word, True) @ centroid for word in ("t1w1", "t1w2")]), abs=1e-5
-    )
+    words = model.wv.index_to_key
+    counts = np.array([[text.lower()[:-1].split().count(word) for word in words] for text in [*TEXTS, "t1w1 t1w2."]])
+    weights = (1 + np.log2(counts.clip(1))) * (counts > 0) * np.log2(401 / (counts[:-1] > 0).sum(axis=0).clip(1))
+    centroids = matutils.unit_rows(weights[:-1] @ matutils.unit_rows(model.syn1neg))
+    cosines = model.wv.get_normed_vectors() @ matutils.unit_rows(centroids - centroids.mean(axis=0))[hit.id]
+    assert hit.score == pytest.approx(np.average(cosines, weights=weights[-1]), abs=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,13 @@ import os
 import pickle
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Mapping
+from importlib import import_module
 from typing import IO, Any
 
 import numpy as np
 
 from .._files import is_path, reading
-from .objects import find_imported, restore_function
+from .objects import restore_function
 
 _CLASSES = (
     "models.word2vec:Word2Vec",
@@ -18,9 +19,15 @@ _CLASSES = (
     "models.fasttext:FastTextKeyedVectors",
     "models.phrases:Phrases",
     "models.phrases:FrozenPhrases",
+    "models.tfidfmodel:TfidfModel",
     "corpora.dictionary:Dictionary",
 )
-_FUNCTIONS = ("models.phrases:original_scorer", "models.phrases:npmi_scorer")
+_FUNCTIONS = {
+    **{name: name for name in ("models.phrases:original_scorer", "models.phrases:npmi_scorer", "matutils:unitvec")},
+    **{f"models.tfidfmodel:{name}": "models.tfidfmodel:identity" for name in ("smartirs_wlocal", "smartirs_wglobal")},
+    "models.tfidfmodel:df2idf": "models.tfidfmodel:df2idf",
+    "utils:identity": "models.tfidfmodel:identity",
+}
 
 
 class _Saved:
@@ -74,8 +81,10 @@ _ALLOWED: dict[str, Any] = {
     "numpy.random.bit_generator:SeedSequence": _Dropped,
     "numpy.random.bit_generator:__pyx_unpickle_SeedSequence": _Dropped,
     "gensim.utils:call_on_class_only": _Dropped,
+    "functools:partial": _Dropped,  # a SMART scheme's letters say the same
     "collections:defaultdict": defaultdict,
     "collections:OrderedDict": OrderedDict,
+    "__builtin__:long": int,
     "_codecs:encode": lambda text, _: text.encode("latin-1"),
     **{
         f"{module}:{kind.__name__}": kind
@@ -87,7 +96,7 @@ _ALLOWED: dict[str, Any] = {
 
 class _Unpickler(pickle.Unpickler):
     def __init__(self, file: IO[bytes]) -> None:
-        super().__init__(file)
+        super().__init__(file, encoding="latin-1")
         self.unknown: list[_Function] = []
 
     def find_class(self, module: str, name: str) -> Any:
@@ -98,7 +107,7 @@ class _Unpickler(pickle.Unpickler):
         if inside in _CLASSES:
             return type(name, (_Saved,), {"name": f"w2v_c.{inside}"})
         if inside in _FUNCTIONS:
-            return _Function(f"w2v_c.{inside}")
+            return _Function(f"w2v_c.{_FUNCTIONS[inside]}")
         if name[:1].isupper():
             raise pickle.UnpicklingError(f"refusing to load {module}.{name}")
         # It may be a user's scorer or hash function. It is only ever a name here, and cannot be called.
@@ -118,7 +127,7 @@ def read(source: Any, name: str, mmap: str | None, functions: Mapping[str, Calla
         except (pickle.UnpicklingError, EOFError, ValueError, TypeError, AttributeError, LookupError) as error:
             refused = "".join(f"; it names {function.name}" for function in unpickler.unknown[:3])
             raise pickle.UnpicklingError(
-                f"{name} is truncated, corrupt or not a model that gensim 4 saved: {error}{refused}"
+                f"{name} is truncated, corrupt or not a file of gensim 4 that w2v_c opens: {error}{refused}"
             ) from None
     if not isinstance(saved, _Saved):
         raise pickle.UnpicklingError(f"{name} is a pickle of a {type(saved).__name__}, not of a gensim model")
@@ -126,8 +135,15 @@ def read(source: Any, name: str, mmap: str | None, functions: Mapping[str, Calla
 
 
 def _adopt(saved: _Saved, stem: str, name: str, mmap: str | None, functions: Mapping[str, Any]) -> Any:
+    if saved.name.removeprefix("w2v_c.") not in _CLASSES:
+        raise pickle.UnpicklingError(f"refusing to load {saved.name}")
     state = dict(saved.state)
-    if "vocab" in state and "Vectors" in saved.name or "vocabulary" in state or "common_terms" in state:
+    if (
+        "vocab" in state
+        and "Vectors" in saved.name
+        or "vocabulary" in state
+        or isinstance(state.get("delimiter"), bytes)
+    ):
         raise ValueError(f"{name} was saved by gensim 3 or older; load and save it once with gensim 4")
     for attribute in state.pop("__numpys", []):
         if not attribute.isidentifier():
@@ -140,10 +156,11 @@ def _adopt(saved: _Saved, stem: str, name: str, mmap: str | None, functions: Map
         elif isinstance(value, _Saved):
             state[attribute] = _adopt(value, f"{stem}.{attribute}", name, mmap, functions)
         elif isinstance(value, _Function):
-            if attribute not in ("scoring", "hashfxn"):
+            if attribute not in ("scoring", "hashfxn", "wlocal", "wglobal", "normalize"):
                 value()
             state[attribute] = restore_function(value.name, attribute, functions)
-    return find_imported(saved.name)._from_gensim(state)
+    module, _, cls = saved.name.partition(":")
+    return getattr(import_module(module), cls)._from_gensim(state)
 
 
 def _side_file(stem: str, name: str, mmap: str | None) -> np.ndarray:

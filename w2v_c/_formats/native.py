@@ -81,17 +81,19 @@ def _read_arrays(path: str, mmap: str | None) -> Tensors:
     with open(path, "rb") as file:
         header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
         header.pop("__metadata__", None)
-        origin, tensors = file.tell(), {}
+        origin = file.tell()
+        tensors: Tensors = {}
         for key, entry in header.items():
             kind, (start, stop) = entry["dtype"], entry["data_offsets"]
             dtype = np.dtype(bool) if kind == "BOOL" else np.dtype(_DTYPES[kind])
             if mmap and stop > start:
                 # Writes to a shared mapping would break the checksums, so "r+" gets private pages as "c" does.
-                array = np.memmap(file, dtype, "r" if mmap == "r" else "c", origin + start, tuple(entry["shape"]))
+                tensors[key] = np.memmap(
+                    file, dtype, "r" if mmap == "r" else "c", origin + start, tuple(entry["shape"])
+                )
             else:
                 file.seek(origin + start)
-                array = np.fromfile(file, dtype, (stop - start) // dtype.itemsize).reshape(entry["shape"])
-            tensors[key] = array
+                tensors[key] = np.fromfile(file, dtype, (stop - start) // dtype.itemsize).reshape(entry["shape"])
     return tensors
 
 

@@ -85,7 +85,7 @@ class Describer:
             return self.state(value, value.__getstate__(), path)  # type: ignore[arg-type]
         for name, kind in _COLLECTIONS.items():
             if isinstance(value, kind):
-                return {name: self._items(list(value), path)}  # type: ignore[call-overload]
+                return {name: self._items(list(value), path)}
         if isinstance(value, Mapping):
             return {"keys": self._items(list(value), path), "values": self._items(list(value.values()), path)}
         if isinstance(value, bytes):

@@ -44,7 +44,8 @@ class SaveLoad(Described):
         return {name: value for name, value in vars(self).items() if name not in self._transient}
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        rebuild, arguments, state, *_ = super().__reduce_ex__(max(protocol, 2))
+        reduced: Any = super().__reduce_ex__(max(protocol, 2))
+        rebuild, arguments, state = reduced[:3]
         for name, value in state.items():
             if callable(value) and "<l" in name_of_function(value):
                 state[name] = _LocalFunction(value, name)

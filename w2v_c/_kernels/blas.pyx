@@ -11,6 +11,7 @@ from .kernel cimport Chunk, Kernel, context_mass, lock_of, mass_of, take_noise
 from .rows cimport peek_row, row_of
 
 include "loops.pxi"
+include "means.pxi"
 
 
 cdef enum:
@@ -47,6 +48,7 @@ cdef class BlasKernel(Kernel):
 
     def __init__(self, plan):
         super().__init__(plan)
+        equip(self)
         self.hidden = self.allocate(self.stride)
         self.error = self.allocate(self.stride)
 

@@ -175,6 +175,8 @@ cdef class Kernel:
         cdef Py_ssize_t end, trained = 0
         cdef double slope = (end_alpha - start_alpha) / max(stop - start, 1)
         cdef Chunk* chunk = &self.chunk
+        if self.composer is not None and self.composer.loops.gather == NULL:
+            raise TypeError("this kernel cannot train subwords")
         self._reserve(ids.shape[0])
         self.loss = self.decisions = self.predictions = 0
         with nogil:

@@ -6,6 +6,9 @@ from libc.stdint cimport int32_t, int64_t
 
 from .common cimport add_scaled, dot, prefetch_row
 
+cdef extern from *:
+    ctypedef float* unaliased "float* __restrict"
+
 ctypedef fused real:
     float
     double
@@ -84,16 +87,28 @@ def plsa_pass(const int64_t[::1] indptr, const int32_t[::1] indices, const float
     return likelihood
 
 
+cdef inline void adagrad_step(unaliased word, unaliased word_squares, unaliased context, unaliased context_squares,
+                              float step, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef float word_step, context_step
+    for i in range(size):
+        word_step, context_step = step * context[i], step * word[i]
+        word[i] -= word_step / sqrtf(word_squares[i])
+        context[i] -= context_step / sqrtf(context_squares[i])
+        word_squares[i] += word_step * word_step
+        context_squares[i] += context_step * context_step
+
+
 def glove_pass(const int32_t[:, ::1] entries, float[:, ::1] words, float[:, ::1] contexts, float log_x_max,
                float power, float alpha):
     """One AdaGrad step for each entry: (word, context, the bits of its log count). Returns the summed cost.
 
     A row holds a vector, then the summed squares of its steps, then its bias and that one's squares.
     """
-    cdef Py_ssize_t size = words.shape[1] // 2 - 1, count = entries.shape[0], entry, coming, i
+    cdef Py_ssize_t size = words.shape[1] // 2 - 1, count = entries.shape[0], entry, coming
     cdef float* word
     cdef float* context
-    cdef float log_count, error, step, word_step, context_step
+    cdef float log_count, error, step
     cdef double cost = 0
     with nogil:
         for entry in range(count):
@@ -109,11 +124,5 @@ def glove_pass(const int32_t[:, ::1] entries, float[:, ::1] words, float[:, ::1]
             context[2 * size] -= step / sqrtf(context[2 * size + 1])
             word[2 * size + 1] += step * step
             context[2 * size + 1] += step * step
-            step *= alpha
-            for i in range(size):
-                word_step, context_step = step * context[i], step * word[i]
-                word[i] -= word_step / sqrtf(word[size + i])
-                context[i] -= context_step / sqrtf(context[size + i])
-                word[size + i] += word_step * word_step
-                context[size + i] += context_step * context_step
+            adagrad_step(word, word + size, context, context + size, alpha * step, size)
     return cost

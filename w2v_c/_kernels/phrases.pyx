@@ -263,7 +263,8 @@ cdef class PhraseLearner:
             prefetch(self.words.entries + max(ids[min(i + 8, ids.shape[0] - 1)], 0))
             word, length = self.words.arena + self.words.entries[ids[i]].offset, self.words.entries[ids[i]].length
             if length and word[0] >= OBJECT_TAG:
-                raise TypeError(f"phrases are made of strings, not {self.words.keys(np.array([ids[i]], np.int64))[0]!r}")
+                (token,) = self.words.keys(np.array([ids[i]], np.int64))
+                raise TypeError(f"phrases are made of strings, not {token!r}")
             if self.used + width + length >= self.capacity:
                 self.text = <uint8_t*>resized(self.text, 2 * (self.used + width + length) + 1)
                 self.capacity = 2 * (self.used + width + length) + 1

@@ -10,6 +10,8 @@ from .common cimport add_scaled
 from .kernel cimport Chunk, Kernel, context_mass, lock_of, mass_of
 from .rows cimport row_of
 
+include "means.pxi"
+
 
 cdef enum:
     BATCH = 16
@@ -30,6 +32,7 @@ cdef class SoftmaxKernel(Kernel):
 
     def __init__(self, plan):
         super().__init__(plan)
+        equip(self)
         self.hidden = self.allocate(BATCH * self.size)
         self.error = self.allocate(BATCH * self.size)
         self.gradient = self.allocate(BATCH * self.vocabulary_size)

@@ -74,27 +74,36 @@ cdef class Composer:
         self.ngram_locks = <const float*>address(plan.ngram_locks, np.float32)
 
     cdef int reserve(self, Py_ssize_t capacity) except -1:
-        self.memory = aligned_zeros(2 * capacity * self.words.rows.stride), np.zeros(capacity, np.int32)
+        most = 1 + np.diff(self.plan.ngram_starts).max()
+        self.memory = (aligned_zeros(2 * capacity * self.words.rows.stride), np.zeros(capacity, np.int32),
+                       np.zeros(2 * most, np.uintp), np.ones(most, np.float32))
         self.means = <float*>address(self.memory[0], np.float32)
         self.composed = <int32_t*>address(self.memory[1], np.int32)
+        self.rows = <float**>address(self.memory[2], np.uintp)
+        self.scales = <float*>address(self.memory[3], np.float32)
         return 0
+
+    cdef Py_ssize_t find_rows(self, int32_t word, float** rows, bint to_write) noexcept nogil:
+        cdef const uint32_t* buckets = self.buckets + self.starts[word]
+        cdef Py_ssize_t i, count = self.starts[word + 1] - self.starts[word]
+        cdef Rows* ngrams = &self.ngrams.rows
+        rows[0] = row_of(&self.words.rows, word) if to_write else peek_row(&self.words.rows, word)
+        for i in range(count):
+            rows[1 + i] = row_of(ngrams, buckets[i]) if to_write else peek_row(ngrams, buckets[i])
+        return 1 + count
 
     cdef void compose(self, const int32_t* words, Py_ssize_t count, Py_ssize_t readable, float** vectors,
                       float* masses) noexcept nogil:
         """Point `vectors` at the means for `words`. Those past `count`, up to `readable`, come next."""
-        cdef Rows* ngrams = &self.ngrams.rows
-        cdef Py_ssize_t at, place, i, size = ngrams.size, stride = ngrams.stride
-        cdef int64_t entry, coming, coming_end
-        cdef int32_t word, following
+        cdef Py_ssize_t at, place, own, coming, size = self.ngrams.rows.size, stride = self.ngrams.rows.stride
+        cdef int32_t word
         cdef float* mean
         self.count = 0
         for at in range(count):
-            word, following = words[at], words[min(at + 1, readable - 1)]
-            prefetch(self.starts + words[min(at + 5, readable - 1)])
-            prefetch(self.buckets + self.starts[words[min(at + 3, readable - 1)]])
-            prefetch(self.buckets + self.starts[words[min(at + 3, readable - 1)] + 1])
-            prefetch_row(peek_row(&self.words.rows, following), size)
-            coming, coming_end = self.starts[following], self.starts[following + 1]
+            word = words[at]
+            prefetch(self.starts + words[min(at + 6, readable - 1)])
+            prefetch(self.buckets + self.starts[words[min(at + 4, readable - 1)]])
+            prefetch(self.buckets + self.starts[words[min(at + 4, readable - 1)] + 1])
             masses[at] = 1 + self.starts[word + 1] - self.starts[word]
             place = self.recent[word % RECENT]
             if place >= self.count or self.composed[place] != word:
@@ -102,30 +111,22 @@ cdef class Composer:
                 self.composed[place] = word
                 self.count += 1
                 mean = self.means + 2 * place * stride
-                memcpy(mean, peek_row(&self.words.rows, word), size * sizeof(float))
-                for entry in range(self.starts[word], self.starts[word + 1]):
-                    if coming < coming_end:
-                        prefetch_row(peek_row(ngrams, self.buckets[coming]), size)
-                        coming += 1
-                    add_scaled(mean, 1, peek_row(ngrams, self.buckets[entry]), size)
-                for i in range(size):
-                    mean[i] *= 1 / masses[at]
+                own = self.find_rows(word, self.rows, False)
+                coming = self.find_rows(words[min(at + 2, readable - 1)], self.rows + own, False)
+                self.loops.gather(mean, self.rows, own, self.rows + own, coming, size)
                 memcpy(mean + stride, mean, size * sizeof(float))
-            for entry in range(coming, coming_end):
-                prefetch_row(peek_row(ngrams, self.buckets[entry]), size)
             vectors[at] = self.means + 2 * place * stride
 
     cdef void spread(self) noexcept nogil:
-        cdef Rows* ngrams = &self.ngrams.rows
-        cdef Py_ssize_t place, size = ngrams.size
-        cdef int64_t entry
+        cdef Py_ssize_t place, own, i, size = self.ngrams.rows.size, stride = self.ngrams.rows.stride
         cdef int32_t word
         cdef float* change
         for place in range(self.count):
-            word, change = self.composed[place], self.means + 2 * place * ngrams.stride
-            add_scaled(change, -1, change + ngrams.stride, size)
-            add_scaled(row_of(&self.words.rows, word), self.word_locks[word] if self.word_locks else 1,
-                       change, size)
-            for entry in range(self.starts[word], self.starts[word + 1]):
-                add_scaled(row_of(ngrams, self.buckets[entry]),
-                           self.ngram_locks[self.buckets[entry]] if self.ngram_locks else 1, change, size)
+            word, change = self.composed[place], self.means + 2 * place * stride
+            add_scaled(change, -1, change + stride, size)
+            own = self.find_rows(word, self.rows, True)
+            if self.word_locks != NULL:
+                self.scales[0] = self.word_locks[word]
+            for i in range(1, own if self.ngram_locks != NULL else 0):
+                self.scales[i] = self.ngram_locks[self.buckets[self.starts[word] + i - 1]]
+            self.loops.scatter(change, self.rows, self.scales, own, size)

@@ -9,6 +9,7 @@ from .rows cimport peek_row, row_of
 from .simd cimport quad, quad_abs, quad_load, quad_of, quad_splat, quad_store, quad_where_less
 
 include "block.pxi"
+include "means.pxi"
 
 
 cdef enum:
@@ -74,6 +75,7 @@ cdef class TiledKernel(Kernel):
 
     def __init__(self, plan):
         super().__init__(plan)
+        equip(self)
         self.noise_weight = plan.noise_weight
         self.context_is_input |= self.use_tree
         self.block.size = self.size

@@ -18,8 +18,9 @@ from ..corpora.encoded import SENTENCE_END, EncodedCorpus, Stretch
 from .cluster_corpus import ClusterCorpus, WorkerLost
 from .epochs import Engine, Epoch, Job, Tally
 from .plan import Plan
-from .replicas import Changes, Merger, Replica, round_length
+from .replicas import Changes, Merger, Replica, Rounds
 
+ROUNDS = Rounds(1 << 17, 0.08)  # longer than on threads, as each costs more
 SNAPSHOT_SECONDS = 600  # the most training that a lost worker can cost
 
 
@@ -97,7 +98,7 @@ class ClusterEngine(Engine):
     def steps(self, plan: Plan, epoch: Epoch) -> Iterator[Round]:
         done, words, replicas = 0, epoch.size.rough_words(), sum(self.corpus.threads)
         while done < words:
-            stop = min(done + (round_length(epoch, done, replicas) if replicas > 1 else 1 << 22), words)
+            stop = min(done + (ROUNDS.length(epoch, done, replicas) if replicas > 1 else 1 << 22), words)
             yield Round(epoch, done / words, stop / words)
             done = stop
 

@@ -26,19 +26,19 @@ class WorkerLost(Exception):
 
 
 class _Part(NamedTuple):
-    """Part `number` of `count` of a file, cut between lines."""
+    """Part `number` of `parts` of a file, cut between lines."""
 
     path: str
     number: int
-    count: int
+    parts: int
 
 
 class _Lines(io.RawIOBase):
     def __init__(self, part: _Part) -> None:
-        self.name = f"{part.path} (part {part.number + 1} of {part.count})"
+        self.name = f"{part.path} (part {part.number + 1} of {part.parts})"
         self.file = open(part.path, "rb")  # noqa: SIM115
         self.end, start = (
-            self._line_after(n * os.path.getsize(part.path) // part.count) for n in (part.number + 1, part.number)
+            self._line_after(n * os.path.getsize(part.path) // part.parts) for n in (part.number + 1, part.number)
         )
         self.file.seek(start)
 
@@ -63,7 +63,7 @@ def _encode(source: Source, reading: Reading) -> EncodedCorpus:
 
 
 def _read_files(parts: list[_Part], encoding: str, reading: Reading) -> EncodedCorpus:
-    files = [_Lines(part) if part.count > 1 else part.path for part in parts]
+    files = [_Lines(part) if part.parts > 1 else part.path for part in parts]
     return _encode(TextSource(files, encoding), reading)
 
 

@@ -1,10 +1,9 @@
 """Training in rounds: replicas work on private copies of rows, which are then merged in a fixed order."""
 
-import os
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,18 +14,22 @@ from .plan import Plan
 
 Changes = dict[str, tuple[np.ndarray, np.ndarray]]  # for each matrix, some rows and their new values
 
-SHORTEST_ROUND = int(os.environ.get("T_ROUND", 1 << 16))  # words, of all replicas together
-GROWTH = float(os.environ.get("T_G", 0.01))
+
+class Rounds(NamedTuple):
+    """Replicas drift apart fastest early on, so rounds start short and grow with what has been learned."""
+
+    shortest: int  # words, of all replicas together
+    growth: float  # a round is at most this share of the words so far, over the number of replicas
+
+    def length(self, epoch: Epoch, done: int, replicas: int) -> int:
+        """How many words the round covers that starts `done` words into `epoch`."""
+        words = epoch.size.rough_words()
+        shortest = min(max(words // 64, 4096), self.shortest)  # or a small corpus would be over in a few merges
+        grown = int((epoch.number * words + done) * self.growth / replicas)
+        return max(shortest, min(grown, words // 16), 512 * replicas)
 
 
-def round_length(epoch: Epoch, done: int, replicas: int) -> int:
-    """How many words the round covers that starts `done` words into `epoch`.
-
-    Replicas drift apart fastest early on, so rounds start short and grow with what has been learned.
-    """
-    words = epoch.size.rough_words()
-    shortest = min(max(words // 64, 4096), SHORTEST_ROUND)  # or a small corpus would be over in a few merges
-    return max(shortest, min(int((epoch.number * words + done) * GROWTH / replicas), words // 16), 512 * replicas)
+THREAD_ROUNDS = Rounds(1 << 16, 0.03)
 
 
 class Replica:
@@ -63,10 +66,10 @@ class ReplicaThreads(Engine):
     """Reproducible training: what each replica sees does not depend on how the threads are scheduled."""
 
     def steps(self, plan: Plan, epoch: Epoch) -> Iterator[Any]:
-        unit = max(round_length(replace(epoch, number=0), 0, self.workers) // self.workers // 2, 512)
+        unit = max(THREAD_ROUNDS.length(replace(epoch, number=0), 0, self.workers) // self.workers // 2, 512)
         jobs, done = epoch.jobs(self.stretches(unit)), 0
         while batch := list(
-            islice(jobs, round_length(epoch, done, self.workers) // unit // self.workers * self.workers)
+            islice(jobs, THREAD_ROUNDS.length(epoch, done, self.workers) // unit // self.workers * self.workers)
         ):
             done += len(batch) * unit
             yield batch

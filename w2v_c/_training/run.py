@@ -114,7 +114,10 @@ class Run:
                 f"the corpus gave no tokens in epoch {number}; if it can be read only once, pass iter(corpus)"
             )
         found = Size(tally.words, tally.sentences)
-        if any(told is not None and abs(told - real) > told / 10 for told, real in zip(self.size, found, strict=True)):
+        if any(
+            told is not None and abs(told - real) > told / 10
+            for told, real in zip(self.size, (tally.words, tally.sentences), strict=True)
+        ):
             logger.warning(
                 "EPOCH %d: the learning rate was planned for a corpus of %s, but it had %s", number, self.size, found
             )

@@ -51,7 +51,7 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
     parser = _Parser(prog="w2v", description="Train and explore word vectors, and search documents.", epilog=_EXAMPLES)
     parser.add_argument("--version", action="store_true", help="print the version and the kernel in use")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
@@ -93,7 +93,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.print_help()
         return 2
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: print(f"w2v {options.command}: {message}", file=sys.stderr)  # type: ignore[misc]
+        warnings.showwarning = lambda message, *_: print(f"w2v {options.command}: {message}", file=sys.stderr)
         try:
             status = options.run(options) or 0
             sys.stdout.flush()

@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("-o", "--output", required=True, metavar="INDEX")
     parser.add_argument("--method", choices=("tfidf", "lsi", "plsa", "lpi", "desm"), help="(default: lsi)")
-    parser.add_argument("--topics", type=int, help="(default: 100, or fewer for a small collection)")
+    parser.add_argument("--topics", type=int, help="(default: 100; plsa: 64; fewer for a small collection)")
     parser.add_argument("--term-weight", type=float, help="the share of plain term matching in the score, from 0 to 1")
     parser.add_argument("--model", metavar="FILE", help="desm: a model from `w2v train --save-model`")
     parser.add_argument("--add", action="store_true", help="add to the index that is there")

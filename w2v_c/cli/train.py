@@ -97,7 +97,7 @@ def _train_neural(options: Namespace, files: list[Any], settings: dict[str, Any]
             raise ValueError("with --scheduler the workers read the files as they are: no --lower, --tokenize or stdin")
         settings["client"] = stack.enter_context(import_extra("distributed", "dask").Client(scheduler))
     corpus = (None, files) if scheduler else (_common.text_source(options, files), None)
-    kind = FastText if options.model == "fasttext" else Word2Vec
+    kind: Any = FastText if options.model == "fasttext" else Word2Vec
     vocabulary, saving = settings.pop("read_vocab", None), {"checkpoint": settings.pop("checkpoint", None)}
     if vocabulary is None and (options.output or options.save_model):
         return kind(*corpus, encoding=options.encoding, **settings, **saving)

@@ -85,7 +85,8 @@ class Dictionary(SaveLoad, Mapping[int, str]):
         return len(self.token2id)
 
     def __str__(self) -> str:
-        return f"{type(self).__name__}<{len(self)} unique tokens: {list(islice(self.token2id, 5))}{'...' * (len(self) > 5)}>"
+        some = f"{list(islice(self.token2id, 5))}{'...' * (len(self) > 5)}"
+        return f"{type(self).__name__}<{len(self)} unique tokens: {some}>"
 
     def keys(self) -> Any:
         return list(self.token2id.values())

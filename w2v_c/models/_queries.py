@@ -37,7 +37,7 @@ class VectorQueries(VectorStore):
             if self._is_key(item) or isinstance(item, np.ndarray):
                 terms.append((item, sign))
             elif len(item) == 2 and isinstance(item[1], Real):
-                terms.append((item[0], item[1]))
+                terms.append((item[0], float(item[1])))
             else:
                 raise TypeError(f"a query term is a key, a NumPy vector or a (key, weight) pair, not {item!r:.60}")
         return terms

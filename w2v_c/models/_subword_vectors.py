@@ -85,9 +85,8 @@ class FastTextKeyedVectors(KeyedVectors):
         if own_rows.shape != (len(starts) - 1, self.vectors_ngrams.shape[1]):
             raise ValueError(f"vectors_vocab has shape {own_rows.shape}, which does not fit the words and n-grams")
         means = np.empty(own_rows.shape, np.float32)
-        mean_rows(
-            *(np.ascontiguousarray(each, np.float32) for each in (own_rows, self.vectors_ngrams)), starts, rows, means
-        )
+        words_rows, ngram_rows = (np.ascontiguousarray(each, np.float32) for each in (own_rows, self.vectors_ngrams))
+        mean_rows(words_rows, ngram_rows, starts, rows, means)
         return means, 1 + np.diff(starts)
 
     def adjust_vectors(self) -> None:

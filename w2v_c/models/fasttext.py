@@ -79,6 +79,11 @@ class FastText(Word2Vec):
     def create_binary_tree(self) -> None:
         self.wv.expandos.update(Paths.of_fasttext(self._counts()).as_attributes())
 
+    def _start_outputs(self) -> None:
+        super()._start_outputs()
+        if self.hs:
+            self.syn1[:] = 0  # as in fastText
+
     def reset_from(self, other_model: Any) -> None:
         self.wv.vectors_ngrams = self.wv.vectors_ngrams[:0]
         super().reset_from(other_model)
@@ -151,7 +156,7 @@ def load_facebook_model(path: Any, encoding: str = "utf-8") -> FastText:
         sample=settings["t"],
     )
     model.wv = _vectors_of(contents)
-    model.corpus_total_words, model.train_count = contents.tokens, 1
+    model.corpus_total_words, model.train_count, model.raw_vocab = contents.tokens, 1, {}
     model._set_words(contents.words, contents.counts, sampling.keep_chances(contents.counts, model.sample))
     model._start_outputs()
     assert contents.outputs is not None

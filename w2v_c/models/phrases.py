@@ -140,7 +140,7 @@ class _PhraseModel(SaveLoad):
         """The tokens that give `first + between + last`, where `between` must be delimiters and connectors."""
         if first in self.connector_words or last in self.connector_words:
             return
-        pending = [((first,), between)]
+        pending: list[tuple[tuple[str, ...], str]] = [((first,), between)]
         while pending:
             tokens, rest = pending.pop()
             if rest == self.delimiter:

@@ -118,9 +118,8 @@ class PlsaModel(TopicModel):
         with self._crew(counts) as crew:
             steps = self.iterations
             if self.held_out:
-                documents, words = self._temper(
-                    *(Em(part, crew) for part in self._split(counts, random)), documents, words
-                )
+                kept, held = self._split(counts, random)
+                documents, words = self._temper(Em(kept, crew), Em(held, crew), documents, words)
                 steps = _WARM_UP
             self.document_topics, self.word_topics = self._converge(Em(counts, crew), documents, words, steps)
 

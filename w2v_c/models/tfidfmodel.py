@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -87,7 +87,8 @@ class TfidfModel(Transformation):
         self.pivot, self.slope = pivot, slope
         self.num_docs = self.num_nnz = 0
         self.dfs: dict[int, int] = {}
-        self.cfs = self.term_lens = self.idfs = None
+        self.cfs = self.term_lens = None
+        self.idfs: dict[int, float] | None = None
         if dictionary is not None:
             self.cfs, self.term_lens = (
                 dict(dictionary.cfs),
@@ -101,6 +102,10 @@ class TfidfModel(Transformation):
 
     def __str__(self) -> str:
         return f"{type(self).__name__}<num_docs={self.num_docs}, num_nnz={self.num_nnz}>"
+
+    @classmethod
+    def _from_gensim(cls, state: dict[str, Any]) -> Self:
+        return super()._from_gensim({**vars(cls()), **state})
 
     def initialize(self, corpus: Any) -> None:
         """Count in how many documents each term occurs."""
@@ -138,6 +143,12 @@ class TfidfModel(Transformation):
     def __getitem__(self, bow: Any, eps: float = 1e-12) -> Any:
         return self._apply(bow, eps=eps)
 
+    def _norm(self) -> Any:
+        """`normalize` as a SMART letter, unless it is a function of the user's."""
+        return (
+            "c" if self.normalize in (True, unitvec) else "n" if self.normalize in (False, identity) else self.normalize
+        )
+
     def _transform(self, batch: Any, **options: Any) -> Any:
         if self.idfs is None:
             raise RuntimeError("this TfidfModel has seen no documents; call initialize(corpus)")
@@ -146,13 +157,11 @@ class TfidfModel(Transformation):
             local = _smart_local(counts, self.smartirs[0] if self.smartirs else "n")
         else:
             local = np.concatenate(
-                [self.wlocal(row) if len(row) else row for row in np.split(counts.data, counts.indptr[1:-1])]
+                [list(self.wlocal(row)) if len(row) else row for row in np.split(counts.data, counts.indptr[1:-1])]
             )
         idfs = self._per_entry(self.idfs, counts)
         weights = _bags.with_data(counts, local * idfs)
-        norm = (
-            self.smartirs[2] if self.smartirs else "c" if self.normalize in (True, unitvec) else self.normalize or "n"
-        )
+        norm = self.smartirs[2] if self.smartirs else self._norm()
         if callable(norm) and self.pivot is None:
             return _bags.widened(
                 _bags.from_pairs([norm(_without_zeros(bag)) for bag in _bags.bags_of(weights)]), batch.shape[1]

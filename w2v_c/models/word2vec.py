@@ -142,7 +142,7 @@ class Word2Vec(OutputModel):
         self._keeps_corpus = True
         try:
             self.build_vocab(**corpus)
-            totals = {"total_examples": self.corpus_count, "total_words": self.corpus_total_words}
+            totals: dict[str, Any] = {"total_examples": self.corpus_count, "total_words": self.corpus_total_words}
             self.train(**corpus, **totals, epochs=self.epochs, **options)
         finally:
             self._keeps_corpus, self._kept, self._memo = False, None, Memo()
@@ -250,7 +250,7 @@ class Word2Vec(OutputModel):
         reading, keys = self._reading(), self.wv.index_to_key
         engine = ReplicaThreads if self.deterministic and reading.workers > 1 else Engine
         given = corpus_file if corpus_iterable is None else corpus_iterable
-        corpus = self._kept[1] if self._kept and self._kept[0] is given else None
+        corpus: Any = self._kept[1] if self._kept and self._kept[0] is given else None
         if self.client is not None:
             corpus = corpus or self._on_cluster(corpus_iterable, corpus_file)
         elif corpus is not None:
@@ -329,7 +329,7 @@ class Word2Vec(OutputModel):
         array = getattr(owner, name, None)
         if array is None:
             raise RuntimeError(f"{name} is missing: was the objective changed after build_vocab?")
-        array = np.require(array, np.float32, "CAWE")
+        array = np.require(array, np.float32, ["C", "A", "W", "E"])
         if array.shape != (len(array) if rows is None else rows, self.vector_size):
             raise ValueError(f"{name} has shape {array.shape}, but the model needs ({rows}, {self.vector_size})")
         setattr(owner, name, array)

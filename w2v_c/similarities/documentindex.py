@@ -15,7 +15,7 @@ from ..matutils import argsort, unit_rows
 from ..models import LpiModel, LsiModel, PlsaModel, TfidfModel, Word2Vec
 from ._terms import STOP_WORDS, words_of
 
-TERM_WEIGHTS = {"tfidf": 1.0, "lsi": 0.1, "plsa": 0.5, "lpi": 0.3, "desm": 0.3}
+TERM_WEIGHTS = {"tfidf": 1.0, "lsi": 0.1, "plsa": 0.5, "lpi": 0.3, "desm": 0.7}
 _SNIPPET_LENGTH = 200
 
 
@@ -26,35 +26,58 @@ class Hit(NamedTuple):
 
 
 class _Topics(SaveLoad):
-    """Places documents and queries by a topic model of their TF-IDF weights."""
+    """Places documents and queries by LSI or LPI of their TF-IDF weights."""
 
-    def __init__(self, method: str, counts: Any, tfidf: TfidfModel, **options: Any) -> None:
+    def __init__(self, kind: Any, counts: Any, tfidf: TfidfModel, **options: Any) -> None:
         self.tfidf, self.terms = tfidf, counts.shape[1]
-        self.model = {"lsi": LsiModel, "plsa": PlsaModel, "lpi": LpiModel}[method](self._weights(counts).T, **options)
+        self.model = kind(self._weights(counts).T, **options)
 
     def _weights(self, counts: Any) -> Any:
         return self.tfidf._transform(counts[:, : self.terms])
 
-    def documents(self, counts: Any, dictionary: Dictionary) -> np.ndarray:
+    def documents(self, counts: Any) -> np.ndarray:
         return unit_rows(self.model._transform(self._weights(counts)))
 
-    def query(self, counts: Any, words: list[str]) -> np.ndarray:
-        return self.documents(counts, Dictionary())[0]
+    def query(self, counts: Any) -> np.ndarray:
+        return self.documents(counts)[0]
+
+
+class _Aspects(_Topics):
+    """PLSA models the counts themselves. The cosine of square roots is the overlap of two distributions."""
+
+    def _weights(self, counts: Any) -> Any:
+        return counts[:, : self.terms]
+
+    def documents(self, counts: Any) -> np.ndarray:
+        return np.sqrt(self.model._transform(self._weights(counts)))
 
 
 class _DualEmbedding(SaveLoad):
-    """DESM (Mitra et al. 2016): the mean cosine of the query's IN vectors with a document's OUT centroid."""
+    """DESM (Mitra et al. 2016): the mean cosine of the query's IN vectors with a document's OUT centroid.
 
-    def __init__(self, model: Word2Vec) -> None:
-        self.wv = model.wv.vectors_for_all(model.wv.index_to_key)
-        self.outputs = unit_rows(model.keyed_vectors("out").vectors)
+    Words count by their TF-IDF weights. The mean centroid is taken off, as long documents all lie near it.
+    """
 
-    def documents(self, counts: Any, dictionary: Dictionary) -> np.ndarray:
-        rows = np.array([self.wv.key_to_index.get(dictionary[term], -1) for term in range(counts.shape[1])], np.intp)
-        return unit_rows(counts @ (self.outputs[rows] * (rows >= 0)[:, None]))
+    def __init__(self, model: Word2Vec, counts: Any, tfidf: TfidfModel, dictionary: Dictionary) -> None:
+        self.tfidf, outputs = tfidf, model.keyed_vectors("out")
+        terms = [dictionary[term] for term in range(counts.shape[1])]
+        rows = np.array([outputs.key_to_index.get(term, -1) for term in terms], np.intp)
+        if (rows < 0).all():
+            raise ValueError("the model knows none of the texts' words; it must be trained on lower-case words")
+        self.inputs, self.outputs = (unit_rows(wv.vectors[rows]) * (rows >= 0)[:, None] for wv in (model.wv, outputs))
+        self.centre = np.zeros(model.vector_size)
+        self.centre = self.documents(counts).mean(axis=0)
 
-    def query(self, counts: Any, words: list[str]) -> np.ndarray:
-        return self.wv.get_mean_vector(words)
+    def _weights(self, counts: Any) -> Any:
+        return self.tfidf._transform(counts[:, : len(self.inputs)])
+
+    def documents(self, counts: Any) -> np.ndarray:
+        centroids = unit_rows(self._weights(counts) @ self.outputs)
+        return unit_rows(centroids - self.centre) * centroids.any(axis=1, keepdims=True)
+
+    def query(self, counts: Any) -> np.ndarray:
+        weights = self._weights(counts)
+        return (weights @ self.inputs)[0] / (weights.sum() or 1)
 
 
 class DocumentIndex(SaveLoad):
@@ -92,12 +115,18 @@ class DocumentIndex(SaveLoad):
         documents = self._add_terms(texts, ids)
         if not self._counts.nnz:
             raise ValueError("there is nothing to index: no text has a word that is not a stop word")
+        fitted = self._counts, self._tfidf
         if method == "desm":
-            self._space = _DualEmbedding(model or _trained_on(documents, num_topics, options))
+            self._space = _DualEmbedding(model or _trained_on(documents, num_topics, options), *fitted, self.dictionary)
         elif method != "tfidf":
             # Topics find related words only if there are far fewer of them than documents.
-            topics = max(min(100, min(self._counts.shape) // 2), 1) if num_topics is None else num_topics
-            self._space = _Topics(method, self._counts, self._tfidf, num_topics=topics, **options)
+            topics = (
+                max(min(64 if method == "plsa" else 100, min(self._counts.shape) // 2), 1)
+                if num_topics is None
+                else num_topics
+            )
+            kind = {"lsi": LsiModel, "plsa": PlsaModel, "lpi": LpiModel}[method]
+            self._space = (_Aspects if method == "plsa" else _Topics)(kind, *fitted, num_topics=topics, **options)
         self.vectors = self._place(self._counts)
 
     def __len__(self) -> int:
@@ -135,7 +164,7 @@ class DocumentIndex(SaveLoad):
     def _place(self, counts: Any) -> np.ndarray:
         if self._space is None:
             return np.zeros((counts.shape[0], 0), np.float32)
-        return self._space.documents(counts, self.dictionary).astype(np.float32)
+        return self._space.documents(counts).astype(np.float32)
 
     def add(self, texts: Iterable[str] | Mapping[Any, str], ids: Iterable[Any] | None = None) -> None:
         """Index more texts. Their new words are found by term matching; the method's model is not refitted."""
@@ -147,7 +176,7 @@ class DocumentIndex(SaveLoad):
         words = self._words(query)
         counts = _bags.whole([self.dictionary.doc2bow(words)], len(self.dictionary))
         matches = (self._tfidf._transform(counts).astype(np.float32) @ self._by_term).toarray()[0]
-        direction = self._space.query(counts, words) if words and self._space is not None else np.zeros(0)
+        direction = self._space.query(counts) if self._space is not None else np.zeros(0)
         if direction.any():
             return self.term_weight * matches + (1 - self.term_weight) * (self.vectors @ direction.astype(np.float32))
         if counts.nnz:
@@ -162,10 +191,10 @@ class DocumentIndex(SaveLoad):
         if scores is None:
             return []
         best = argsort(scores, topn, reverse=True).tolist()
-        return [Hit(self.ids[row], float(scores[row]), self.snippets[row]) for row in best if scores[row] > 1e-6]
+        return [Hit(self.ids[row], float(scores[row]), self.snippets[row]) for row in best if abs(scores[row]) > 1e-6]
 
 
 def _trained_on(documents: list[list[str]], size: int | None, options: dict[str, Any]) -> Word2Vec:
-    epochs = min(max(3_000_000 // sum(map(len, documents)), 5), 50)
+    epochs = min(max(2_000_000 // sum(map(len, documents)), 5), 50)
     defaults = {"sg": 1, "window": 30, "min_count": 1, "epochs": epochs, "vector_size": size or 100}
     return Word2Vec(documents, **{**defaults, **options})
