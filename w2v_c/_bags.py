@@ -23,6 +23,10 @@ def is_sparse(value: Any) -> bool:
     return hasattr(value, "tocsr")
 
 
+def is_matrix(value: Any) -> bool:
+    return is_sparse(value) or (isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype != object)
+
+
 class MatrixCorpus:
     """A corpus that can hand over its documents as matrices, and makes pairs only when asked for them."""
 
@@ -73,7 +77,7 @@ def from_pairs(documents: list[Any]) -> Any:
 def _unchecked_batches(corpus: Any) -> Iterator[Any]:
     if isinstance(corpus, MatrixCorpus) and type(corpus).__iter__ is MatrixCorpus.__iter__:
         yield from corpus._batches()
-    elif is_sparse(corpus) or (isinstance(corpus, np.ndarray) and corpus.ndim == 2 and corpus.dtype != object):
+    elif is_matrix(corpus):
         rows = corpus.T.tocsr() if is_sparse(corpus) else corpus.T
         yield from (rows[part] for part in slices(rows.shape[0], BATCH))
     else:

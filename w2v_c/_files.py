@@ -178,12 +178,20 @@ def check_writable(target: Path) -> None:
         raise PermissionError(f"cannot write {target}: permission denied")
 
 
+def _raise(error: OSError) -> None:
+    raise error
+
+
 def files_under(path: Path) -> list[str]:
     """The files in a folder and its subfolders, in order, but for hidden ones; or the file itself."""
     if not os.path.isdir(path):
         return [os.fspath(path)]
-    found = []
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+    found, seen = [], set()
+    for folder, subfolders, names in os.walk(path, onerror=_raise, followlinks=True):
+        if os.path.realpath(folder) in seen:
+            subfolders.clear()
+            continue
+        seen.add(os.path.realpath(folder))
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         found += [os.path.join(folder, name) for name in names if not name.startswith(".")]
     return sorted(found)

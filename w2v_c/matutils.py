@@ -131,3 +131,7 @@ class Dense2Corpus(MatrixCorpus):
 
     def __len__(self) -> int:
         return len(self.dense)
+
+    def __getitem__(self, key: Any) -> Any:
+        rows = self.dense[key]
+        return full2sparse(rows) if rows.ndim == 1 else Dense2Corpus(rows, documents_columns=False)

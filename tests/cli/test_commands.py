@@ -86,7 +86,7 @@ def test_similar_and_analogy(w2v, model):
     assert words("analogy model.w2v 'new york + t4w1'")[0][:2] == "t4"
 
 
-@pytest.mark.parametrize("target", ["v.txt", "v.bin", "v.bin.gz", "v.w2v", "v --to glove"])
+@pytest.mark.parametrize("target", ["v.txt", "v.bin", "v.bin.gz", "v.bin.txt", "v.w2v", "v --to glove"])
 def test_every_format_is_written_and_recognised(w2v, model, target):
     w2v(f"convert model.w2v {target}")
     w2v(f"convert {target.split()[0]} back.w2v")
@@ -105,7 +105,10 @@ def test_index_and_search(w2v):
     Path("notes").mkdir()
     Path("notes/a.txt").write_text("Quantum \x1b[31mgravity,\n\tbriefly")
     w2v("index corpus.txt -o index --topics 8")
+    Path("notes/b.png").write_bytes(b"\x89PNG\0\0")
     w2v("index notes -o index --add")
+    w2v("index ./notes -o index --add")
+    assert w2v("search index quantum").count("\n") == 1
     assert w2v("search index quantum").split("\t")[::2] == ["1", str(Path("notes/a.txt"))]
     assert "\x1b" not in w2v("search index quantum") and w2v("search index t6w1 -n 1").split("\t")[3].startswith("t6")
 
@@ -124,6 +127,8 @@ def test_index_and_search(w2v):
         ("train corpus.txt -output v --model svd -negative 3", "--negative does not apply"),
         ("train corpus.txt -sise 3", "unrecognized"),
         ("train corpus.txt", "--output"),
+        ("train . -output v", "in an input folder"),
+        ("train corpus.txt -read-vocab v -output v", "also an input"),
         ("search model.w2v x", "not an index"),
         ("plot model.w2v -o x.jpg", ".png or .svg"),
     ],

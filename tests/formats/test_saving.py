@@ -170,7 +170,7 @@ def test_files_of_format_version_1_open():
     assert opened["fasttext"].wv.most_similar("t1wx")[0][0][:2] == "t1"
     assert opened["phrases"][["new", "york"]] == opened["frozen"][["new", "york"]] == ["new_york"]
     bag = opened["tfidf"][opened["dictionary"].doc2bow(["t0w0", "t0w1"])]
-    assert all(opened[name][bag] for name in ("lsi", "plsa"))
+    assert all(opened[name][bag] for name in ("lsi", "plsa", "lpi"))
     assert opened["index"].search("t1w1")[0].snippet[:2] == "t1"
 
 

@@ -254,12 +254,12 @@ def test_the_tiled_kernels_expected_gradient_is_the_c_tools(kernel, skip_gram):
     def mean_step(name):
         plan, ids = make_case(name, skip_gram=skip_gram, noise_weight=2.5, replica=True)
         trainer, total = (plan.new_kernel(), {key: np.zeros(matrix.shape) for key, matrix in plan.matrices.items()})
-        for seed in range(400):
-            trainer.train(ids, 0, len(ids), seed * 0x9E3779B97F4A7C1 % 2**64, 0, 1e-4, 1e-4)
+        for seed in range(3000):
+            trainer.train(ids, 0, len(ids), seed, 0, 1e-4, 1e-4)
             for key, matrix in plan.matrices.items():
                 rows, values = trainer.views[key].take_changes()
                 total[key][rows] += values - matrix[rows]
         return np.vstack(list(total.values()))
 
     tiled, pairwise = mean_step(kernel), mean_step("blas")
-    assert np.linalg.norm(tiled - pairwise) < 0.03 * np.linalg.norm(pairwise)
+    assert np.linalg.norm(tiled - pairwise) < 0.025 * np.linalg.norm(pairwise)

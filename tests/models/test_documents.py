@@ -155,5 +155,8 @@ def test_each_reduction_saves_and_names_a_bad_id(kind, tmp_path):
             model[bad]
         with pytest.raises(ValueError, match=str(bad[0][0])):
             kind([*BAGS, bad], 4, DICTIONARY)
+    assert model[COUNTS.toarray()][1] == model[COUNTS][1] == model[BAGS[1]]
+    with pytest.raises(ValueError, match="transpose"):
+        model[COUNTS.T]
     with pytest.raises(TypeError, match="doc2bow"):
         model[["a", "token"]]

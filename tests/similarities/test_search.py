@@ -60,7 +60,14 @@ def test_documents_can_be_added_after_a_load(method, tmp_path):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_tiny_collection_works(method):
     texts = ["cats chase mice", "dogs chase cats", "stocks fell sharply", "stocks and bonds rose"]
-    assert DocumentIndex(texts, method).search("bonds")[0].id == 3
+    assert DocumentIndex(texts, method).search("bonds") == [(3, pytest.approx(0.64, abs=0.05), texts[3])]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_rare_words_in_a_query_are_not_drowned_by_a_common_one(method):
+    index = build(method)
+    index.add({"wanted": "kubernetes helm chart"})
+    assert index.search("kubernetes helm t1w0")[0].id == "wanted"
 
 
 def test_desm_is_the_mean_cosine_of_in_vectors_with_the_out_centroid(sentences):

@@ -180,9 +180,9 @@ cdef class TiledKernel(Kernel):
         cdef float sums[HEIGHT]
         cdef int row
         cdef int reuse = REUSE if tile.last - tile.first < SPAN else 1
-        for row in range(HEIGHT):
-            load_hidden(&self.block, row, inputs[row] if row < tile.count else self.block.zeros)
         while start <= tile.last:
+            for row in range(HEIGHT):
+                load_hidden(&self.block, row, inputs[row] if row < tile.count else self.block.zeros)
             count = min(tile.last + 1 - start, <Py_ssize_t>SPAN)
             self.mark += 1
             weights = quad_splat(0)
@@ -198,8 +198,6 @@ cdef class TiledKernel(Kernel):
             start += count
             for row in range(tile.count):
                 add_error(&self.block, row, lock_of(self, words[tile.at + row]), inputs[row])
-                if start <= tile.last:
-                    load_hidden(&self.block, row, inputs[row])
 
     # Hierarchical softmax
 

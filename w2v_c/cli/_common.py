@@ -6,6 +6,7 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 _FLAG_NAMES = {
@@ -54,7 +55,7 @@ def corpus_files(options: Namespace, outputs: Iterable[str | None] = ()) -> list
     files = [file for name in names for file in ([sys.stdin.buffer] if name == "-" else files_under(name))]
     if not files:
         raise ValueError(f"there are no files in {', '.join(names)}")
-    check_outputs(outputs, files)
+    check_outputs(outputs, [*names, *files, getattr(options, "read_vocab", None)])
     return files
 
 
@@ -65,7 +66,9 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[Any]) -> None:
     for output in filter(None, outputs):
         check_writable(output)
         if os.path.realpath(output) in taken:
-            raise ValueError(f"{output} is also an input or another output; choose another name or folder")
+            raise ValueError(f"{output} is also an input or another output; choose another name")
+        if not taken.isdisjoint(map(str, Path(output).resolve().parents)):
+            raise ValueError(f"{output} is in an input folder, where the next run would read it as text")
         taken.add(os.path.realpath(output))
 
 
@@ -109,6 +112,20 @@ def open_model(options: Namespace) -> tuple[Any, Any]:
     if not isinstance(wv, KeyedVectors):
         raise ValueError(f"{path} holds a {type(model).__name__}, which has no word vectors")
     return model, wv
+
+
+def open_saved(path: str, kind: Any, maker: str) -> Any:
+    """The `kind` of thing that `path` must hold."""
+    from .._files import read_bytes, reading
+    from .._formats import gensim, native
+    from .._formats.saveload import SaveLoad
+
+    with reading(path) as file:
+        start = read_bytes(file, path, 16)
+    saved = SaveLoad.load(path) if native.is_native(start) or gensim.is_pickle(start) else None
+    if not isinstance(saved, kind):
+        raise ValueError(f"{path} is not {maker}")
+    return saved
 
 
 def key_for(wv: Any, word: str) -> Any:

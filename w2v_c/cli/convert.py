@@ -1,5 +1,6 @@
 """Write vectors in another format."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from . import _common
@@ -22,12 +23,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from .._checks import check_integer
+    from .._files import compression_of
     from ..analysis import export_projector
     from ..models import FastText
     from ..models.fasttext import save_facebook_model
 
-    suffixes = options.output.lower().split(".")[1:][-2:]
-    kind = options.to or ("binary" if "bin" in suffixes else "native" if "w2v" in suffixes else "text")
+    suffix = os.path.splitext(options.output.lower().removesuffix(compression_of(options.output)))[1]
+    kind = options.to or {".bin": "binary", ".w2v": "native"}.get(suffix, "text")
     _common.check_outputs([] if kind == "projector" else [options.output], [options.vectors])
     model, wv = _common.open_model(options)
     if options.space != "in":

@@ -18,12 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from .._formats.saveload import SaveLoad
     from ..similarities import DocumentIndex
 
-    index = SaveLoad.load(options.index)
-    if not isinstance(index, DocumentIndex):
-        raise ValueError(f"{options.index} holds a {type(index).__name__}, not an index from `w2v index`")
+    index = _common.open_saved(options.index, DocumentIndex, "an index from `w2v index`")
 
     def answer(words: list[str]) -> int:
         hits = enumerate(index.search(" ".join(words), options.topn), 1)

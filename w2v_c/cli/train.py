@@ -149,6 +149,8 @@ def run(options: Namespace) -> None:
             model = (Glove if options.model == "glove" else CooccurrenceSvd)(
                 _common.text_source(options, files), **settings
             )
+    if options.model in _NEURAL and model.loss_history and not any(model.loss_history):
+        raise ValueError("no vectors were written, as none was trained; for so small a text, pass -sample 0")
     if options.save_model:
         model.save(options.save_model)
     wv = _as_the_c_tool_has_them(model)

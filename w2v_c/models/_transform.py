@@ -10,7 +10,7 @@ from .. import _bags
 from .._checks import check_integer, check_workers
 from .._formats.saveload import SaveLoad
 from .._limits import MAX_VECTOR_SIZE
-from ..matutils import argsort
+from ..matutils import Dense2Corpus, Sparse2Corpus, argsort
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +21,10 @@ class Transformation(SaveLoad):
         raise NotImplementedError
 
     def _apply(self, bow: Any, **options: Any) -> Any:
+        if _bags.is_matrix(bow):
+            if bow.shape[0] != getattr(self, "num_terms", None) == bow.shape[1]:
+                raise ValueError(f"expected a column for each document, but this is {bow.shape}; pass its transpose")
+            bow = Sparse2Corpus(bow) if _bags.is_sparse(bow) else Dense2Corpus(bow)
         is_corpus, bow = _bags.split_kind(bow)
         result = TransformedCorpus(self, bow if is_corpus else [bow], options)
         return result if is_corpus else next(iter(result))
@@ -38,14 +42,9 @@ class TransformedCorpus(_bags.MatrixCorpus):
         return (self.obj._transform(batch, **self._options) for batch in _bags.batches(self.corpus))
 
     def __len__(self) -> int:
-        return self.corpus.shape[1] if _bags.is_sparse(self.corpus) else len(self.corpus)
+        return len(self.corpus)
 
     def __getitem__(self, docno: Any) -> Any:
-        if _bags.is_sparse(self.corpus):
-            chosen = self.obj._apply(
-                self.corpus.tocsc()[:, np.atleast_1d(np.arange(len(self))[docno])], **self._options
-            )
-            return next(iter(chosen)) if isinstance(docno, int | np.integer) else chosen
         return self.obj._apply(self.corpus[docno], **self._options)
 
 

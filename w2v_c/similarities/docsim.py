@@ -1,5 +1,6 @@
 """Cosines of a query with every document of a corpus that is held in memory."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,10 +15,13 @@ from ..matutils import full2sparse_clipped
 
 def _documents_in_columns(value: Any, features: int | None) -> Any:
     """Here gensim takes a matrix with a document in each row; one that only fits the other way is turned."""
-    if not (_bags.is_sparse(value) or isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype != object):
+    if not _bags.is_matrix(value):
         return value
     if features is None:
         raise ValueError("with a matrix, pass num_features, to say which way its documents lie")
+    if value.shape == (features, features):
+        advice = "if they are its columns, pass matutils.Sparse2Corpus(matrix) or Dense2Corpus(matrix)"
+        warnings.warn(f"taking the rows of this square matrix as the documents; {advice}", stacklevel=3)
     return value if value.shape[1] != features == value.shape[0] else value.T
 
 

@@ -17,6 +17,7 @@ from ._terms import STOP_WORDS, words_of
 
 TERM_WEIGHTS = {"tfidf": 1.0, "lsi": 0.1, "plsa": 0.5, "lpi": 0.3, "desm": 0.7}
 _SNIPPET_LENGTH = 200
+_LEARNED_FROM = 3  # documents
 
 
 class Hit(NamedTuple):
@@ -83,7 +84,8 @@ class _DualEmbedding(SaveLoad):
 class DocumentIndex(SaveLoad):
     """Searches raw `texts`, which are strings or a mapping from ids to them.
 
-    A score is `term_weight` times the TF-IDF cosine plus the rest times the `method`'s cosine. For
+    A score is `term_weight` times the TF-IDF cosine plus the rest times the `method`'s cosine; rare
+    words in a query raise the first share. For
     "desm", `model` is a `Word2Vec` of lower-case words; without it, one is trained on the texts.
     Further keywords go to the method's model.
     """
@@ -96,7 +98,7 @@ class DocumentIndex(SaveLoad):
         num_topics: int | None = None,
         term_weight: float | None = None,
         model: Word2Vec | None = None,
-        stop_words: Iterable[str] = STOP_WORDS,
+        stop_words: Iterable[str] | None = STOP_WORDS,
         **options: Any,
     ) -> None:
         self.method = check_choice("method", method, TERM_WEIGHTS)
@@ -107,7 +109,9 @@ class DocumentIndex(SaveLoad):
             raise ValueError("model= is for method='desm', and takes the place of num_topics and training options")
         if method == "tfidf" and (options or num_topics or self.term_weight != 1):
             raise ValueError("method='tfidf' has no model, so it takes no num_topics, term_weight or options")
-        self.stop_words = frozenset(stop_words)
+        if isinstance(stop_words, str):
+            raise TypeError(f"stop_words must be a collection of words, not the str {stop_words!r}")
+        self.stop_words = frozenset(word for entry in stop_words or () for word in words_of(entry))
         self.ids: list[Any] = []
         self.snippets: list[str] = []
         self.dictionary, self._counts = Dictionary(), scipy.sparse.csr_matrix((0, 0))
@@ -116,6 +120,8 @@ class DocumentIndex(SaveLoad):
         if not self._counts.nnz:
             raise ValueError("there is nothing to index: no text has a word that is not a stop word")
         fitted = self._counts, self._tfidf
+        # The last place stands for every word that is added later.
+        self._learned = np.append((np.bincount(self._counts.indices) >= _LEARNED_FROM) | (model is not None), False)
         if method == "desm":
             self._space = _DualEmbedding(model or _trained_on(documents, num_topics, options), *fitted, self.dictionary)
         elif method != "tfidf":
@@ -175,10 +181,14 @@ class DocumentIndex(SaveLoad):
     def _scores(self, query: str) -> np.ndarray | None:
         words = self._words(query)
         counts = _bags.whole([self.dictionary.doc2bow(words)], len(self.dictionary))
-        matches = (self._tfidf._transform(counts).astype(np.float32) @ self._by_term).toarray()[0]
+        weights = self._tfidf._transform(counts)
+        matches = (weights.astype(np.float32) @ self._by_term).toarray()[0]
         direction = self._space.query(counts) if self._space is not None else np.zeros(0)
         if direction.any():
-            return self.term_weight * matches + (1 - self.term_weight) * (self.vectors @ direction.astype(np.float32))
+            # A model knows little of a rare or new word, so that part of the query is left to term matching.
+            is_learned = self._learned.take(weights.indices, mode="clip")
+            share = (1 - self.term_weight) * (1 if self.term_weight == 0 else (weights.data[is_learned] ** 2).sum())
+            return (1 - share) * matches + share * (self.vectors @ direction.astype(np.float32))
         if counts.nnz:
             return matches
         reason = f"no indexed document has any of its words ({', '.join(words)})" if words else "it has only stop words"
@@ -190,8 +200,9 @@ class DocumentIndex(SaveLoad):
         topn, scores = check_integer("topn", topn, 0), self._scores(query)
         if scores is None:
             return []
+        floor = 1e-4 if self.method != "desm" or self.term_weight else -np.inf  # IN-OUT cosines can all be negative
         best = argsort(scores, topn, reverse=True).tolist()
-        return [Hit(self.ids[row], float(scores[row]), self.snippets[row]) for row in best if abs(scores[row]) > 1e-6]
+        return [Hit(self.ids[row], float(scores[row]), self.snippets[row]) for row in best if scores[row] > floor]
 
 
 def _trained_on(documents: list[list[str]], size: int | None, options: dict[str, Any]) -> Word2Vec:
