@@ -109,9 +109,10 @@ def scaling_jobs():
         ours(TRAIN, 1.3, "deterministic", seeds=3, library="w2v_c", sg=1, deterministic=True),
     ]
     sides.append(also(sides, "deterministic, 8 workers", 0, workers=8))
-    jobs["cluster"] = [
-        ours("training.cluster", target, f"{count} processes", processes=count)
-        for count, target in ((1, 0), (2, 1.4), (8, 0))
+    jobs["cluster"] = [ours("training.cluster", 0, f"{count} processes", processes=count) for count in (2, 8)]
+    jobs["cluster, 300M words"] = [
+        ours("training.cluster", target, name, processes=count, times=20, epochs=1)
+        for name, count, target in (("1 process", 1, 0), ("2 processes", 2, 1.4))
     ]
     return jobs
 

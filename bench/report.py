@@ -23,7 +23,7 @@ def rows(result):
             ""
             if not side["target"] or side is first
             else f"{side['target']:g}x" + " **short**" * (ratio < side["target"]),
-            ", ".join(f"{name} {score:.3f}" for name, score in side["scores"].items()),
+            ", ".join(f"{name} {score:.{3 if abs(score) < 100 else 0}f}" for name, score in side["scores"].items()),
             f"**miss** ({min(gaps):.3f})" if gate and min(gaps) < -TOLERANCE else gate,
         ]
         yield f"| {' | '.join(cells)} |"

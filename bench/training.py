@@ -104,17 +104,17 @@ def repeated(run, times, **settings):
         Word2Vec(corpus_file=[run.corpus] * times, min_count=5 * times, sg=1, epochs=1, workers=run.workers, **settings)
 
 
-def cluster(run, processes):
+def cluster(run, processes, times=1, **settings):
+    """Also reports the rounds, and what each worker received in one on average."""
     from dask.distributed import Client, LocalCluster
 
     from w2v_c import Word2Vec
 
-    with tempfile.TemporaryDirectory() as folder:
-        lines = Path(run.corpus).read_bytes().splitlines(keepends=True)
-        shards = [Path(folder, f"{number}.txt") for number in range(8)]
-        for number, shard in enumerate(shards):
-            shard.write_bytes(b"".join(lines[number::8]))
-        options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-        with LocalCluster(n_workers=processes, **options) as local, Client(local) as client, run:
-            model = Word2Vec(corpus_file=shards, sg=1, seed=run.seed, client=client)
-    return scores_of(run, model.wv)
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    settings = {"sg": 1, "seed": run.seed, "min_count": 5 * times, **settings}
+    with LocalCluster(n_workers=processes, **options) as local, Client(local) as client:
+        with run:
+            model = Word2Vec(corpus_file=[run.corpus] * times, client=client, **settings)
+        received = client.run(lambda dask_worker: dask_worker.transfer_incoming_bytes_total).values()
+        rounds = local.scheduler.task_prefixes["merge"].state_counts["memory"] / processes
+    return {**scores_of(run, model.wv), "rounds": rounds, "MB a round": sum(received) / processes / rounds / 1e6}

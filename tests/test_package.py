@@ -79,7 +79,10 @@ def test_tokenising_helpers_equal_gensims():
 PATCHED = """
 import pickle, sys, gensim, w2v_c
 from gensim.models import Word2Vec as imported_before
+pickled = pickle.dumps([imported_before([["a", "b"]] * 9), gensim.models.Phrases([["a", "b"]] * 9, 1, 0.1).freeze()])
 w2v_c.patch_gensim()
+model, frozen = pickle.loads(pickled)
+assert model.train([["a", "b"]], epochs=1)[1] == 2 and frozen[["a", "b"]] == ["a_b"]
 from gensim.corpora import Dictionary
 from gensim.models import Doc2Vec, LdaModel, Word2Vec, word2vec
 from gensim.models.doc2vec import TaggedDocument

@@ -13,6 +13,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from .models import KeyedVectors, Word2Vec
+
 _SWAPPED = {
     "models.keyedvectors": ["KeyedVectors"],
     "models.word2vec": ["Word2Vec", "LineSentence", "PathLineSentences", "Text8Corpus"],
@@ -64,6 +66,23 @@ def patch_gensim() -> None:
     # gensim's files name its classes by those paths.
     gensim.utils.SaveLoad.save = _with_originals(gensim.utils.SaveLoad.save)
     gensim.utils.unpickle = _with_originals(gensim.utils.unpickle)
+    _add_what_packages_expect()
+
+
+def _add_what_packages_expect() -> None:
+    """Deprecated methods and private attributes of gensim's, which a user cannot edit out of a package."""
+
+    def init_sims(self: Any, replace: bool = False) -> None:
+        wv = getattr(self, "wv", self)
+        wv.unit_normalize_all() if replace else wv.fill_norms()
+
+    for kind, name, method in [
+        (KeyedVectors, "init_sims", init_sims),
+        (Word2Vec, "init_sims", init_sims),
+        (KeyedVectors, "word_vec", lambda self, *arguments, **options: self.get_vector(*arguments, **options)),
+    ]:
+        setattr(kind, name, method)
+    KeyedVectors._gensim_lists = ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads")  # for spec2vec
 
 
 @contextmanager

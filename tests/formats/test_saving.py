@@ -115,9 +115,9 @@ def test_any_damage_is_reported(tmp_path):
 
 
 def test_a_newer_version_and_a_wrong_class_are_reported(model, tmp_path, monkeypatch):
-    model.save(tmp_path / "model")
-    with pytest.raises(AttributeError, match="holds a Word2Vec"):
-        KeyedVectors.load(tmp_path / "model")
+    model.wv.save(tmp_path / "model")
+    with pytest.raises(AttributeError, match="holds a KeyedVectors"):
+        Word2Vec.load(tmp_path / "model")
     monkeypatch.setattr(native, "VERSION", 0)
     with pytest.raises(ValueError, match="newer w2v_c"):
         Word2Vec.load(tmp_path / "model")

@@ -80,7 +80,7 @@ def test_changes_to_a_model_take_effect_and_are_saved(tmp_path):
     del frozen.phrasegrams["new_york"]
     frozen.phrasegrams["never_seen"] = float("inf")
     frozen.save(tmp_path / "frozen")
-    for model in (frozen, FrozenPhrases.load(tmp_path / "frozen")):
+    for model in (frozen, FrozenPhrases.load(tmp_path / "frozen"), Phrases.load(tmp_path / "frozen")):
         assert model[["new", "york", "never", "seen", "é", "ü"]] == ["new", "york", "never_seen", "é_ü"]
 
 

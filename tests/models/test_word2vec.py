@@ -255,3 +255,34 @@ def test_a_subclass_that_supplies_data_through_gensims_private_hook_is_refused()
 
     with pytest.raises(TypeError, match="_do_train_job"):
         Walks([["dummy"]] * 9)
+
+
+def test_large_pretrained_vectors_do_not_count_as_diverged(sentences):
+    model = Word2Vec(vector_size=300, sg=1, epochs=1)
+    model.build_vocab(sentences[:300])
+    model.wv.vectors[:] = np.random.default_rng(0).normal(size=model.wv.vectors.shape)
+    model.train(sentences[:300])
+    assert model.loss_history[0] > 6 * np.log(2)
+
+
+def test_a_four_letter_alphabet_trains_at_a_high_rate():
+    corpus = np.random.default_rng(0).integers(4, size=(20, 100))
+    model = Word2Vec(corpus, sg=1, window=10, alpha=0.1, sample=0, vector_size=32, epochs=1)
+    assert np.abs(model.wv.vectors).max() < 2
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES, ids=str)
+def test_vectors_from_elsewhere_and_added_keys_train_on(model, sentences, objective):
+    seeded = Word2Vec(vector_size=16, epochs=1, **objective)
+    seeded.wv = model.wv.vectors_for_all(model.wv.index_to_key[:150])
+    seeded.build_vocab(sentences, update=True)
+    np.testing.assert_array_equal(seeded.wv.vectors[:150], model.wv.vectors[:150])
+    seeded.wv["<pad>"] = np.zeros(16)
+    seeded.train([*sentences, *[["<pad>", "t0w0", "t0w1"]] * 50])
+    assert seeded.wv["<pad>"].any()
+
+
+def test_a_second_vocabulary_warns_that_it_starts_afresh(model, sentences):
+    with pytest.warns(UserWarning, match="update=True"):
+        model.build_vocab(sentences)
+    assert np.abs(model.wv.vectors).max() <= 1 / 16

@@ -24,7 +24,8 @@ EXCLUDED = {
         test_load_old_model test_load_old_model_separates test_load_old_models_1_x test_load_old_models_2_x
         test_load_old_models_3_x test_persistence_backwards_compatible Gensim320Test test_compatibility_true
         test_save_load_no_common_terms test_save_load_no_scoring test_save_load_string_scoring
-        TestFrozenPhrasesModelCompatibility
+        TestFrozenPhrasesModelCompatibility test_backwards_compatibility
+        TestTfidfModel::test_persistence TestTfidfModel::test_persistence_compressed
     """,
     "on purpose: a list of plain strings is an error, not a warning": "test_build_vocab_warning",
     "on purpose: train() works out the totals and epochs that it is not given": "test_train_with_explicit_param",

@@ -84,7 +84,6 @@ _ALLOWED: dict[str, Any] = {
     "functools:partial": _Dropped,  # a SMART scheme's letters say the same
     "collections:defaultdict": defaultdict,
     "collections:OrderedDict": OrderedDict,
-    "__builtin__:long": int,
     "_codecs:encode": lambda text, _: text.encode("latin-1"),
     **{
         f"{module}:{kind.__name__}": kind
@@ -96,7 +95,7 @@ _ALLOWED: dict[str, Any] = {
 
 class _Unpickler(pickle.Unpickler):
     def __init__(self, file: IO[bytes]) -> None:
-        super().__init__(file, encoding="latin-1")
+        super().__init__(file)
         self.unknown: list[_Function] = []
 
     def find_class(self, module: str, name: str) -> Any:
@@ -159,8 +158,10 @@ def _adopt(saved: _Saved, stem: str, name: str, mmap: str | None, functions: Map
             if attribute not in ("scoring", "hashfxn", "wlocal", "wglobal", "normalize"):
                 value()
             state[attribute] = restore_function(value.name, attribute, functions)
-    module, _, cls = saved.name.partition(":")
-    return getattr(import_module(module), cls)._from_gensim(state)
+    module, _, kind = saved.name.partition(":")
+    model = object.__new__(getattr(import_module(module), kind))
+    model.__setstate__(state)  # each class knows gensim's attributes from its own
+    return model
 
 
 def _side_file(stem: str, name: str, mmap: str | None) -> np.ndarray:

@@ -100,7 +100,7 @@ class Describer:
             return {"sparse": matrix.format, "parts": parts, "shape": list(map(int, matrix.shape))}
         if callable(value):
             return {"function": name_of_function(value)}
-        raise TypeError(f"cannot save {path}, a {type(value).__name__}, without pickle; leave it out with ignore=")
+        raise TypeError(f"cannot save {path}, a {type(value).__name__}, in this format; use pickle, or ignore=")
 
     def _items(self, items: list[Any], path: str) -> list[Any]:
         if set(map(type, items)) <= _PLAIN:

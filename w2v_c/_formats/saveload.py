@@ -39,6 +39,7 @@ class SaveLoad(Described):
     """Saves a model in one versioned file without pickle, and loads that or a file of gensim's."""
 
     _transient: ClassVar[tuple[str, ...]] = ()  # attributes that belong to this process
+    lifecycle_events: Any = ()
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in self._transient}
@@ -54,12 +55,6 @@ class SaveLoad(Described):
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, value in state.items():
             vars(self)[name] = value.function if isinstance(value, _LocalFunction) else value
-
-    @classmethod
-    def _from_gensim(cls, state: dict[str, Any]) -> Self:
-        model = cls.__new__(cls)
-        model.__setstate__(state)
-        return model
 
     def add_lifecycle_event(self, event_name: str, log_level: int = logging.INFO, **event: Any) -> None:
         """Log an event, and keep it in `lifecycle_events` unless that is None."""
@@ -89,7 +84,9 @@ class SaveLoad(Described):
         logger.info("saved %s", name_of(fname_or_handle))
 
     @_ClassOnly
-    def load(cls: Any, fname: Any, mmap: str | None = None, **functions: Callable[..., Any]) -> Any:
+    def load(
+        cls: Any, fname: Any, mmap: str | None = None, rethrow: bool = False, **functions: Callable[..., Any]
+    ) -> Any:
         """Load what `save` or gensim 4 wrote. `mmap="r"` maps the arrays instead of reading them.
 
         A function that the model was given, such as its `trim_rule`, can be passed by that name.

@@ -158,20 +158,21 @@ cdef class PhraseCounts:
         self.used = kept
         return self.index(self.mask + 1)
 
-    def candidates(self, double min_count, bytes delimiter, bint has_connectors):
+    def candidates(self, Py_ssize_t offset, double min_count, bytes delimiter, bint has_connectors):
         """Each way to read a string counted `min_count` times as a known word, perhaps a middle, and another.
 
         Returns rows of: the three counts; where the string is; and the end of its first word, the start of
         its last and its length. Whether a middle is made of connectors is left to the caller.
+        That is one batch, from `offset`. With it comes the offset of the next, or 0.
         """
         cdef const uint8_t* glue = delimiter
-        cdef Py_ssize_t offset = 0, width = len(delimiter), longest = MAX_PHRASE_LENGTH, found = 0, end, gap
+        cdef Py_ssize_t width = len(delimiter), longest = MAX_PHRASE_LENGTH, found = 0, end, gap
         cdef int64_t first_count, last_count
         cdef const Record* record
         cdef const uint8_t* key
-        result = np.empty((1024, 7), np.int64)
+        result = np.empty((8192, 7), np.int64)
         cdef int64_t[:, ::1] rows = result
-        while offset < self.used:
+        while offset < self.used and found < 8000:
             record = <Record*>(self.records + offset)
             key = key_of(record)
             if record.count >= min_count and record.length <= longest:
@@ -183,13 +184,14 @@ cdef class PhraseCounts:
                         last_count = self.count_of(key + gap + width, record.length - gap - width)
                         if last_count:
                             if found == rows.shape[0]:
-                                rows = result = np.concatenate([result, result])
+                                result = np.concatenate([result, result])
+                                rows = result
                             rows[found, 0], rows[found, 1], rows[found, 2] = first_count, last_count, record.count
                             rows[found, 3], rows[found, 4] = offset + sizeof(Record), end
                             rows[found, 5], rows[found, 6] = gap + width, record.length
                             found += 1
             offset += size_of(record.length)
-        return result[:found]
+        return result[:found], (offset if offset < self.used else 0)
 
     def parts(self, const int64_t[:, ::1] candidates):
         """The first word, what lies between, and the last word of each of `candidates`."""

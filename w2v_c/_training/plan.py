@@ -55,11 +55,19 @@ class Plan:
         """How many drawn negatives one word of a tiled kernel's pool may stand for. Less is slower, and quieter."""
         if not self.skip_gram:
             return 0.625
+        return 1.25 if self._crowding(counts) > 0.002 else min(max(self._context() * self.negative / 12, 1.25), 2.5)
+
+    def would_overshoot(self, counts: np.ndarray, alpha: float) -> bool:
+        """Whether so few words make up the corpus that only pair-by-pair steps stay stable."""
+        return self.skip_gram and alpha * min(self._context(), 24) * (self.negative + 1) * self._crowding(counts) > 0.25
+
+    def _context(self) -> int:
+        return self.window + 1 if self.shrink_windows else 2 * self.window
+
+    def _crowding(self, counts: np.ndarray) -> float:
+        """The chance that two kept words are the same. Steps are summed within a block, and overshoot on those."""
         shares = self.shares(counts)
-        # Steps are summed within a block, so they overshoot where one word comes up in it again and again.
-        is_crowded = (shares**2).sum() > 0.002 * shares.sum() ** 2
-        owed = self.negative * (self.window + 1 if self.shrink_windows else 2 * self.window)
-        return 1.25 if is_crowded else min(max(owed / 12, 1.25), 2.5)
+        return float((shares**2).sum() / max(shares.sum() ** 2, 1e-300))
 
     def find_hot_rows(self, counts: np.ndarray, noise: np.ndarray | None) -> dict[str, int]:
         """How many leading rows of each matrix threads would fight over."""

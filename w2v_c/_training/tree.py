@@ -36,7 +36,7 @@ class Paths(NamedTuple):
         nodes, branches = np.hstack(list(points)).astype(np.int64), np.hstack(list(codes)).astype(np.int64)
         is_whole = len(nodes) == len(branches) and all(np.ndim(code) == 1 for code in codes[-1:])
         if not is_whole or depths.max() > MAX_TREE_DEPTH or ((nodes < 0) | (nodes >= node_count)).any():
-            raise ValueError("the Huffman tree does not fit the vocabulary; add words with build_vocab(update=True)")
+            raise ValueError("the code and point attributes of wv do not form a tree; build the vocabulary anew")
         return cls(np.concatenate([[0], np.cumsum(depths)]), (2 * nodes + (branches & 1)).astype(np.int32))
 
     def as_attributes(self) -> dict[str, np.ndarray]:

@@ -138,7 +138,7 @@ def key_for(wv: Any, word: str) -> Any:
             return key
     if word in wv:
         return word
-    near = get_close_matches(spellings[1].lower(), [str(key) for key in wv.index_to_key[:200_000]], 5, 0.75)
+    near = get_close_matches("_".join(word.lower().split()), [str(key) for key in wv.index_to_key[:200_000]], 5, 0.75)
     raise KeyError(f"{word!r} is not in the vocabulary" + (f"; did you mean {', '.join(near)}?" if near else ""))
 
 

@@ -43,7 +43,8 @@ class VectorQueries(VectorStore):
         return terms
 
     def _is_vector(self, array: np.ndarray) -> bool:
-        return array.dtype.kind == "f" or (array.dtype.kind in "iu" and len(array) == self.vector_size)
+        is_whole_numbers = array.dtype.kind in "iu" and len(array) == self.vector_size
+        return array.dtype.kind == "f" or (is_whole_numbers and not self._has_integer_keys())
 
     def _vector_of(self, term: Any, norm: bool) -> np.ndarray:
         if not isinstance(term, np.ndarray):

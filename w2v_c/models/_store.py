@@ -1,7 +1,7 @@
 """The storage half of `KeyedVectors`: keys, their vectors and their attributes."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class VectorStore(SaveLoad):
     __slots__ = ("_integer_keys", "_room")
     _integer_keys: tuple[int, int, bool]
     _room: dict[str, np.ndarray]
+    _gensim_lists: ClassVar[tuple[str, ...]] = ()  # empty attributes, which `patch_gensim` asks for
 
     def __init__(self, vector_size: int, count: int = 0, dtype: Any = np.float32, mapfile_path: Any = None) -> None:
         self.vector_size = check_integer("vector_size", vector_size, 0, MAX_VECTOR_SIZE)
@@ -28,12 +29,14 @@ class VectorStore(SaveLoad):
         self.vectors: np.ndarray = np.zeros((count, self.vector_size), dtype)
         self.norms: np.ndarray | None = None
         self.expandos: dict[str, np.ndarray] = {}
+        vars(self).update({name: [] for name in self._gensim_lists})
 
     def __str__(self) -> str:
         return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {**super().__getstate__(), "norms": None}
+        state = {name: value for name, value in super().__getstate__().items() if name not in self._gensim_lists}
+        state["norms"] = None
         keys, indices = self.index_to_key, self.key_to_index
         if list(indices) == keys and list(indices.values()) == list(range(len(keys))):
             del state["key_to_index"]
@@ -42,6 +45,7 @@ class VectorStore(SaveLoad):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         vars(self).pop("mapfile_path", None)
+        vars(self).update({name: [] for name in self._gensim_lists})
         if "key_to_index" not in state:
             self._set_keys(self.index_to_key)
 

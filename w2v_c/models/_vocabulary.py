@@ -1,6 +1,7 @@
 """The vocabulary half of `Word2Vec`: counting words, and making tables and starting weights for them."""
 
 import logging
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -163,7 +164,11 @@ class VocabularyModel(TextModel):
             if update:
                 self._add_words(raw, keys, chances)
             else:
+                if len(self.wv.vectors):
+                    advice = "to keep them and add words, pass update=True"
+                    warnings.warn(f"a new vocabulary discards the model's vectors; {advice}", stacklevel=3)
                 self.min_count, self.sample = min_count, sample
+                self._forget_vectors()
                 self._set_words(keys, counts, chances)
             self._sampled_with = self.sample, self.sample_rule
             if not keep_raw_vocab:
@@ -176,14 +181,16 @@ class VocabularyModel(TextModel):
             "num_retained_words": len(keys),
         }
 
+    def _forget_vectors(self) -> None:
+        for name in self.wv._row_arrays():
+            setattr(
+                self.wv,
+                name,
+                np.ones(1, np.float32) if "lockf" in name else np.zeros((0, self.vector_size), np.float32),
+            )
+
     def _set_words(self, keys: list[Any], counts: np.ndarray, chances: np.ndarray) -> None:
         wv = self.wv
-        if keys != wv.index_to_key:  # the old rows are other words' now
-            for name in wv._row_arrays():
-                if name.endswith("lockf"):
-                    setattr(wv, name, np.ones(1, np.float32))
-                else:
-                    setattr(wv, name, np.zeros((0, self.vector_size), np.float32))
         wv._set_keys(keys)
         wv.expandos = {"count": counts, "sample_int": sampling.as_thresholds(chances)}
         if self.null_word and "\0" not in wv.key_to_index:
@@ -193,7 +200,6 @@ class VocabularyModel(TextModel):
 
     def _add_words(self, raw: Counts, keys: list[Any], chances: np.ndarray) -> None:
         wv, old = self.wv, len(self.wv)
-        tree = self._tree() if self.hs else None
         thresholds = self._keep_thresholds()
         wv.expandos.update(count=np.array(self._counts()), sample_int=np.array(thresholds))
         wv._append_keys([key for key in keys if key not in wv.key_to_index])
@@ -204,9 +210,6 @@ class VocabularyModel(TextModel):
         for name in wv._row_arrays():
             if name.endswith("lockf") and len(getattr(wv, name, ())) == old > 1:
                 setattr(wv, name, np.append(getattr(wv, name), np.ones(len(wv) - old, np.float32)))
-        if tree is not None:
-            wv.expandos.update(tree.grafted(counts, len(self.syn1)).as_attributes())
-            self.syn1 = _with_zero_rows(self.syn1, len(self.syn1) + len(wv) - old)
 
     def add_null_word(self) -> None:
         self.wv._append_keys(["\0"])
@@ -235,10 +238,17 @@ class VocabularyModel(TextModel):
         return np.ascontiguousarray(expandos["sample_int"], np.uint32)
 
     def _tree(self) -> Paths:
+        """The words' paths. Words that were added since the tree was built join it here."""
         if "code" not in self.wv.expandos or not hasattr(self, "syn1"):
             raise RuntimeError("hs=1 was set after the vocabulary was built; call build_vocab again")
         codes, points = self.wv.expandos["code"], self.wv.expandos["point"]
-        return Paths.of(codes, points, len(self.syn1))
+        known = next((row + 1 for row in range(len(codes) - 1, -1, -1) if np.ndim(codes[row])), len(codes))
+        tree = Paths.of(codes[:known], points[:known], len(self.syn1))
+        if known < len(self.wv):
+            tree = tree.grafted(self._counts(), len(self.syn1))
+            self.wv.expandos.update(tree.as_attributes())
+            self.syn1 = _with_zero_rows(self.syn1, len(self.syn1) + len(self.wv) - known)
+        return tree
 
     def prepare_weights(self, update: bool = False) -> None:
         (self.update_weights if update else self.init_weights)()
@@ -258,6 +268,12 @@ class VocabularyModel(TextModel):
     def update_weights(self) -> None:
         """Give new words their starting weights, and leave the others'."""
         self.wv.resize_vectors(seed=self.seed)
+        if not (hasattr(self, "syn1") or hasattr(self, "syn1neg")):  # `wv` came from elsewhere
+            self._start_outputs()
+        if self.hs and "code" not in self.wv.expandos:
+            self.create_binary_tree()
+        elif self.hs and not np.ndim(self.wv.expandos["code"][-1]):
+            self._tree()
         self._align_outputs()
 
     def _align_outputs(self) -> None:
@@ -266,14 +282,17 @@ class VocabularyModel(TextModel):
         if hasattr(self, "syn1neg") and owners != keys:
             if owners and len(owners) == len(self.syn1neg) and keys[: len(owners)] != owners:
                 old_rows = dict(zip(owners, range(len(owners)), strict=True))
-                self.syn1neg = _with_zero_rows(self.syn1neg, len(owners) + 1)[[old_rows.get(key, -1) for key in keys]]
+                rows = [old_rows.get(key, -1) for key in keys]
+                is_renaming = len(keys) == len(owners) and all(row in (-1, at) for at, row in enumerate(rows))
+                if not is_renaming:
+                    self.syn1neg = _with_zero_rows(self.syn1neg, len(owners) + 1)[rows]
             self.syn1neg = _with_zero_rows(self.syn1neg, len(keys))
         self._rows_of = list(keys)
 
     def reset_from(self, other_model: "VocabularyModel") -> None:
         """Take a copy of another model's vocabulary, with new weights."""
         keys, counts = list(other_model.wv.index_to_key), np.array(other_model._counts())
-        self.wv._set_keys([])
+        self._forget_vectors()
         self._set_words(keys, counts, sampling.keep_chances(counts, self.sample, self.sample_rule))
         self._sampled_with = self.sample, self.sample_rule
         self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words

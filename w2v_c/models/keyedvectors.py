@@ -23,6 +23,11 @@ class KeyedVectors(VectorQueries):
 
     vectors_lockf: np.ndarray
 
+    @classmethod
+    def _check_loaded(cls, model: Any, name: str) -> None:
+        if not hasattr(model, "wv"):  # as in gensim, a whole model comes back as it is
+            super()._check_loaded(model, name)
+
     def vectors_for_all(
         self, keys: Iterable[Any], allow_inference: bool = True, copy_vecattrs: bool = False
     ) -> "KeyedVectors":

@@ -2,10 +2,9 @@
 
 import inspect
 import logging
-from collections import UserDict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -83,18 +82,21 @@ class _Vocab(Mapping[str, int]):
         return len(self._counts)
 
 
-class _Phrasegrams(UserDict[str, float]):
+def _counted(method: Any) -> Any:
+    def change(self: "_Phrasegrams", *arguments: Any, **options: Any) -> Any:
+        self.version += 1
+        return method(self, *arguments, **options)
+
+    return change
+
+
+class _Phrasegrams(dict[str, float]):
     """A dict that counts its changes, so that phrases which a user adds or deletes take effect."""
 
     version = 0
-
-    def __setitem__(self, key: str, item: float) -> None:
-        self.data[key] = item
-        self.version += 1
-
-    def __delitem__(self, key: str) -> None:
-        del self.data[key]
-        self.version += 1
+    __setitem__, __delitem__, __ior__ = map(_counted, (dict.__setitem__, dict.__delitem__, dict.__ior__))
+    update, setdefault, clear = map(_counted, (dict.update, dict.setdefault, dict.clear))
+    pop, popitem = map(_counted, (dict.pop, dict.popitem))
 
 
 class PhrasedCorpus(KnowsItsSource):
@@ -130,6 +132,11 @@ class _PhraseModel(SaveLoad):
 
     def _depends_on(self) -> tuple[Any, ...]:
         return self.threshold, self.delimiter, frozenset(self.connector_words)
+
+    @classmethod
+    def _check_loaded(cls, model: Any, name: str) -> None:
+        if not isinstance(model, _PhraseModel):  # as in gensim, either class opens the other's files
+            super()._check_loaded(model, name)
 
     def _finder(self) -> PhraseFinder:
         if self._found is None or self._found[0] != self._depends_on():
@@ -282,20 +289,21 @@ class Phrases(_PhraseModel):
     def _rules(self) -> Rules:
         is_built_in = self.scoring in _SCORERS.values()
         floor = self.min_count if is_built_in and (self.threshold >= 0 or self.scoring is npmi_scorer) else 1
-        found = self._counts.candidates(floor, _encode(self.delimiter), bool(self.connector_words))
         totals = len(self._counts), self.min_count, self.corpus_word_count
 
         def score(counts: Any) -> Any:
             return self.scoring(**dict(zip(_SCORER_ARGUMENTS, (*counts, *totals), strict=True)))
 
-        counts = found[:, :3]
-        scores = score(counts.T) if is_built_in else np.array([score(row.tolist()) for row in counts], float)
-        passed = scores > self.threshold
-        return {
-            tokens: value
-            for parts, value in zip(self._counts.parts(found[passed]), scores[passed].tolist(), strict=True)
-            for tokens in self._readings(*map(_decode, parts))
-        }
+        rules, offset = {}, 0
+        while True:
+            found, offset = self._counts.candidates(offset, floor, _encode(self.delimiter), bool(self.connector_words))
+            counts = found[:, :3]
+            scores = score(counts.T) if is_built_in else np.array([score(row) for row in counts.tolist()], float)
+            passed = scores > self.threshold
+            for parts, value in zip(self._counts.parts(found[passed]), scores[passed].tolist(), strict=True):
+                rules.update(dict.fromkeys(self._readings(*map(_decode, parts)), value))
+            if not offset:
+                return rules
 
     def export_phrases(self) -> dict[str, float]:
         """Every phrase that the model would form, with its score."""
@@ -323,16 +331,11 @@ class FrozenPhrases(_PhraseModel):
         return f"{type(self).__name__}<{len(self.phrasegrams)} phrases, {settings}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_phrasegrams": self._phrasegrams.data}
+        return {**super().__getstate__(), "_phrasegrams": dict(self._phrasegrams)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self.phrasegrams = state["_phrasegrams"]
-
-    @classmethod
-    def _from_gensim(cls, state: dict[str, Any]) -> Self:
-        state["_phrasegrams"] = state.pop("phrasegrams")
-        return super()._from_gensim({**state, "_learned": {}})
+        super().__setstate__({"_learned": {}, **state})
+        self.phrasegrams = vars(self).pop("phrasegrams") if "phrasegrams" in state else state["_phrasegrams"]
 
     @property
     def phrasegrams(self) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -103,9 +103,8 @@ class TfidfModel(Transformation):
     def __str__(self) -> str:
         return f"{type(self).__name__}<num_docs={self.num_docs}, num_nnz={self.num_nnz}>"
 
-    @classmethod
-    def _from_gensim(cls, state: dict[str, Any]) -> Self:
-        return super()._from_gensim({**vars(cls()), **state})
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({**vars(TfidfModel()), **state})  # gensim leaves some attributes unset
 
     def initialize(self, corpus: Any) -> None:
         """Count in how many documents each term occurs."""

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -147,13 +147,13 @@ class Word2Vec(OutputModel):
         finally:
             self._keeps_corpus, self._kept, self._memo = False, None, Memo()
 
-    @classmethod
-    def _from_gensim(cls, state: dict[str, Any]) -> Self:
-        for name in ("cum_table", "layer1_size", "load_fasttext_format", "callbacks"):
-            state.pop(name, None)
-        defaults = vars(Word2Vec(seed=state.get("seed")))
-        sampled = {"_raw": state.pop("raw_vocab", None), "_sampled_with": (state["sample"], "word2vec")}
-        return super()._from_gensim({**defaults, **state, **sampled})
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "sample_rule" not in state:  # gensim's
+            theirs = ("cum_table", "layer1_size", "load", "load_fasttext_format", "callbacks", "raw_vocab")
+            sampled = {"_raw": state.get("raw_vocab"), "_sampled_with": (state["sample"], "word2vec")}
+            shared = {name: value for name, value in state.items() if name not in theirs}
+            state = {**vars(Word2Vec(seed=state.get("seed"))), **shared, **sampled}
+        super().__setstate__(state)
 
     def __str__(self) -> str:
         return f"{type(self).__name__}<vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}>"
@@ -237,7 +237,9 @@ class Word2Vec(OutputModel):
         )
         total = None if size.words is None else size.words * self.epochs
         with closing(engine), Progress(total, self.progress, report_delay) as progress:
-            is_new = not self.train_count and not self.loss_history
+            # Starting vectors score no worse than a guess. Trained ones, or a user's own, may.
+            some_rows = self.wv.vectors[:: 1 + len(self.wv) // 4096]
+            is_new = not self.train_count and np.abs(some_rows).max() <= 1.01 / self.vector_size
             position = Position(int(self.random.randint(2**31 - 1)), starting_loss=0 if is_new else None)
             run = Run(engine, size, self.epochs, position, progress, lambda: (self.alpha, self.min_alpha))
             if checkpoint is not None:
@@ -349,6 +351,7 @@ class Word2Vec(OutputModel):
 
     def _plan(self) -> Plan:
         self._check_settings()
+        tree = self._tree() if self.hs else None  # first, as it may add rows to syn1
         counts, matrices, thresholds = self._counts(), self._matrices(), self._keep_thresholds()
         if thresholds.shape != counts.shape or not (counts >= 0).all():
             raise ValueError("the count or sample_int attributes of wv do not fit its keys")
@@ -370,9 +373,11 @@ class Word2Vec(OutputModel):
             inputs = counts.tobytes(), self.ns_exponent
             noise = self._memo.get("noise", inputs, lambda: sampling.noise_weights(counts, self.ns_exponent))
             plan.noise_weight = plan.find_noise_weight(counts)
+            if self.kernel == "auto" and plan.would_overshoot(counts, self.alpha):
+                plan.kernel = "blas"
             plan.aliases = self._memo.get("aliases", inputs, lambda: alias_table(noise))
-        if self.hs:
-            plan.path_starts, plan.path_steps = self._tree()
+        if tree is not None:
+            plan.path_starts, plan.path_steps = tree
         if check_workers(self.workers) > 1:
             plan.hot_rows = plan.find_hot_rows(counts, noise)
         return plan
