@@ -110,8 +110,8 @@ def scaling_jobs():
     ]
     sides.append(also(sides, "deterministic, 8 workers", 0, workers=8))
     jobs["cluster"] = [ours("training.cluster", 0, f"{count} processes", processes=count) for count in (2, 8)]
-    jobs["cluster, 300M words"] = [
-        ours("training.cluster", target, name, processes=count, times=20, epochs=1)
+    jobs["cluster, 150M words"] = [
+        ours("training.cluster", target, name, processes=count, times=10, epochs=1)
         for name, count, target in (("1 process", 1, 0), ("2 processes", 2, 1.4))
     ]
     return jobs
@@ -143,6 +143,9 @@ def relative_jobs(glove):
     for (name, mode), target in zip(MODES.items(), (4, 2.5), strict=True):
         sides = jobs[f"fastText, {name}"] = pair(TRAIN, target, model="FastText", epochs=1, **mode)
         sides.append(peer("fasttext", "relatives.official_fasttext", epochs=1, **mode))
+    models = {**MODES, "fastText, skip-gram": {"model": "FastText", "sg": 1}, "GloVe": {"model": "Glove"}}
+    models |= {f"SVD, {kind}": {"model": "CooccurrenceSvd", "weighting": kind} for kind in ("ppmi", "coals", "counts")}
+    jobs["models"] = [ours(TRAIN, 0, name, library="w2v_c", **settings) for name, settings in models.items()]
     jobs["co-occurrence SVD"] = [
         peer("SciPy, scikit-learn", "relatives.scipy_ppmi_svd"),
         ours(TRAIN, 2, library="w2v_c", model="CooccurrenceSvd"),

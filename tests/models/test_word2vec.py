@@ -128,11 +128,12 @@ def test_ctrl_c_stops_every_thread_and_leaves_a_usable_model(model, sentences, t
 
 
 def test_the_loss_does_not_depend_on_the_workers():
-    corpus = topic_sentences(20_000)
-    one, four = (Word2Vec(corpus, workers=n, vector_size=16, epochs=2, compute_loss=True, sample=0) for n in (1, 4))
-    assert four.get_latest_training_loss() == pytest.approx(one.get_latest_training_loss(), rel=0.04)
-    assert four.loss_history[1] == pytest.approx(one.loss_history[1], rel=0.02)
-    assert one.get_latest_training_loss() == pytest.approx(sum(one.loss_history) * one.corpus_total_words)
+    corpus, settings = topic_sentences(20_000), {"vector_size": 16, "epochs": 2, "compute_loss": True, "sample": 0}
+    # At this rate the weights hardly move, so only the counting could differ.
+    one, four = (Word2Vec(corpus, workers=n, alpha=1e-7, min_alpha=0, **settings) for n in (1, 4))
+    assert four.loss_history == pytest.approx(one.loss_history, rel=1e-3)
+    assert four.loss_history[0] == pytest.approx(6 * np.log(2), rel=0.02)
+    assert four.get_latest_training_loss() == pytest.approx(sum(one.loss_history) * one.corpus_total_words, rel=1e-3)
 
 
 def test_the_constructors_callbacks_and_compute_loss_are_trains_defaults(sentences):

@@ -36,11 +36,11 @@ cdef inline Py_ssize_t size_of(Py_ssize_t length) noexcept nogil:
 
 @cython.final
 cdef class PhraseCounts:
-    """A count for each string, in about 45 bytes. A pair shares its count with any token spelt like it."""
+    """A count for each string, in about 40 bytes. A pair shares its count with any token spelt like it."""
 
     cdef uint64_t* slots
     cdef uint8_t* records
-    cdef size_t mask
+    cdef size_t size
     cdef Py_ssize_t count, used, capacity
 
     def __cinit__(self):
@@ -59,7 +59,7 @@ cdef class PhraseCounts:
             with gil:
                 raise MemoryError("no memory left for the phrase counts; lower max_vocab_size")
         free(self.slots)
-        self.slots, self.mask = slots, size - 1
+        self.slots, self.size = slots, size
         cdef Py_ssize_t offset = 0, batch, i
         cdef uint64_t hashes[BATCH]
         cdef Py_ssize_t offsets[BATCH]
@@ -70,28 +70,31 @@ cdef class PhraseCounts:
             while offset < self.used and batch < BATCH:
                 record = <Record*>(self.records + offset)
                 hashes[batch], offsets[batch] = hash_of(key_of(record), record.length), offset
-                prefetch(slots + (hashes[batch] & self.mask))
+                prefetch(slots + self.home(hashes[batch]))
                 offset += size_of(record.length)
                 batch += 1
             for i in range(batch):
-                at = hashes[i] & self.mask
+                at = self.home(hashes[i])
                 while slots[at]:
-                    at = (at + 1) & self.mask
+                    at = at + 1 if at + 1 < self.size else 0
                 slots[at] = hashes[i] >> PLACE_BITS << PLACE_BITS | (offsets[i] // 4 + 1)
         return 0
+
+    cdef inline size_t home(self, uint64_t hashed) noexcept nogil:
+        return (hashed & 0x3FFFFFFF) * self.size >> 30
 
     cdef inline Record* record_at(self, uint64_t slot) noexcept nogil:
         return <Record*>(self.records + 4 * ((slot & ((1ULL << PLACE_BITS) - 1)) - 1))
 
     cdef inline uint64_t* slot_for(self, const uint8_t* key, Py_ssize_t length, uint64_t hashed) noexcept nogil:
-        cdef size_t at = hashed & self.mask
+        cdef size_t at = self.home(hashed)
         cdef Record* record
         while self.slots[at]:
             if self.slots[at] >> PLACE_BITS == hashed >> PLACE_BITS:
                 record = self.record_at(self.slots[at])
                 if record.length == length and memcmp(key_of(record), key, length) == 0:
                     break
-            at = (at + 1) & self.mask
+            at = at + 1 if at + 1 < self.size else 0
         return self.slots + at
 
     cdef inline int64_t count_of(self, const uint8_t* key, Py_ssize_t length) noexcept nogil:
@@ -114,8 +117,8 @@ cdef class PhraseCounts:
         slot[0] = hashed >> PLACE_BITS << PLACE_BITS | (self.used // 4 + 1)
         self.used += size_of(length)
         self.count += 1
-        if 4 * <size_t>self.count > 3 * self.mask:
-            self.index(2 * (self.mask + 1))
+        if 4 * <size_t>self.count > 3 * self.size:
+            self.index(self.size * (7 if self.size >> 21 else 10) // 5)  # a large table grows in smaller steps
         return 0
 
     def get(self, bytes key):
@@ -156,7 +159,7 @@ cdef class PhraseCounts:
                 self.count += 1
             offset += size
         self.used = kept
-        return self.index(self.mask + 1)
+        return self.index(self.size)
 
     def candidates(self, Py_ssize_t offset, double min_count, bytes delimiter, bint has_connectors):
         """Each way to read a string counted `min_count` times as a known word, perhaps a middle, and another.
@@ -232,14 +235,14 @@ cdef class PhraseLearner:
     cdef inline void queue(self, Py_ssize_t start) noexcept nogil:
         self.starts[self.waiting], self.lengths[self.waiting] = start, self.used - start
         self.hashes[self.waiting] = hash_of(self.text + start, self.used - start)
-        prefetch(self.counts.slots + (self.hashes[self.waiting] & self.counts.mask))
+        prefetch(self.counts.slots + self.counts.home(self.hashes[self.waiting]))
         self.waiting += 1
 
     cdef int flush(self) except -1:
         cdef Py_ssize_t i, keep = self.used if self.opened < 0 else self.opened
         cdef uint64_t slot
         for i in range(self.waiting):
-            slot = self.counts.slots[self.hashes[i] & self.counts.mask]
+            slot = self.counts.slots[self.counts.home(self.hashes[i])]
             if slot:
                 prefetch(self.counts.record_at(slot))
         for i in range(self.waiting):

@@ -15,6 +15,7 @@ include "means.pxi"
 
 cdef enum:
     BATCH = 16
+    SLAB = 32  # words in one product: too few for BLAS to start threads of its own, which would fight ours
 
 
 cdef void multiply(char* flip_a, char* flip_b, int rows, int columns, int inner, float* a, int a_stride,
@@ -80,7 +81,7 @@ cdef class SoftmaxKernel(Kernel):
 
     cdef void train_chunk(self) noexcept nogil:
         cdef const Chunk* chunk = &self.chunk
-        cdef Py_ssize_t at = chunk.begin, row, count, size = self.size, words = self.vocabulary_size
+        cdef Py_ssize_t at = chunk.begin, start, slab, row, count, size = self.size, words = self.vocabulary_size
         cdef int32_t word
         # A replica copies rows in the order in which it asks for them, so they form one matrix too.
         for word in range(words if self.outputs.slots != NULL else 0):
@@ -92,12 +93,18 @@ cdef class SoftmaxKernel(Kernel):
             memset(self.hidden, 0, count * size * sizeof(float))
             for row in range(count):
                 self.mix(at + row, self.hidden + row * size, False)
-            multiply("N", "T", count, words, size, self.hidden, size, outputs, stride, 0, self.gradient, words)
+            for start in range(0, words, SLAB):
+                multiply("N", "T", count, min(words - start, <Py_ssize_t>SLAB), size, self.hidden, size,
+                         outputs + start * stride, stride, 0, self.gradient + start, words)
             for row in range(count):
                 self.find_gradient(at + row, self.gradient + row * words,
                                    chunk.alpha + (at - chunk.begin) * chunk.alpha_step)
-            multiply("N", "N", count, size, words, self.gradient, words, outputs, stride, 0, self.error, size)
-            multiply("T", "N", words, size, count, self.gradient, words, self.hidden, size, 1, outputs, stride)
+            for start in range(0, words, SLAB):
+                slab = min(words - start, <Py_ssize_t>SLAB)
+                multiply("N", "N", count, size, slab, self.gradient + start, words, outputs + start * stride, stride,
+                         start > 0, self.error, size)
+                multiply("T", "N", slab, size, count, self.gradient + start, words, self.hidden, size, 1,
+                         outputs + start * stride, stride)
             for row in range(count):
                 self.mix(at + row, self.error + row * size, True)
             at += count

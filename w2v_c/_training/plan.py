@@ -51,11 +51,12 @@ class Plan:
         """The part of the corpus that is a kept occurrence of each word."""
         return counts * (self.keep_below / ALWAYS) / max(counts.sum(), 1)
 
-    def find_noise_weight(self, counts: np.ndarray) -> float:
+    def find_noise_weight(self, counts: np.ndarray, epochs: int) -> float:
         """How many drawn negatives one word of a tiled kernel's pool may stand for. Less is slower, and quieter."""
         if not self.skip_gram:
             return 0.625
-        return 1.25 if self._crowding(counts) > 0.002 else min(max(self._context() * self.negative / 12, 1.25), 2.5)
+        most = 2.5 if epochs > 2 else 1.5  # a short run has no time to average the noise away
+        return 1.25 if self._crowding(counts) > 0.002 else min(max(self._context() * self.negative / 12, 1.25), most)
 
     def would_overshoot(self, counts: np.ndarray, alpha: float) -> bool:
         """Whether so few words make up the corpus that only pair-by-pair steps stay stable."""

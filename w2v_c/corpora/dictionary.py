@@ -14,7 +14,7 @@ from .._formats.saveload import SaveLoad
 from .._kernels.bags import count_ids, count_tokens
 from .._kernels.tokens import TokenTable
 from ..matutils import Sparse2Corpus
-from .sources import ListSource, source_of
+from .sources import in_batches, source_of
 
 _PRUNE_EVERY = 10_000  # documents
 
@@ -31,10 +31,9 @@ def _tokens_of(document: Any) -> list[Any]:
     return document if type(document) is list else list(document)
 
 
-def _count_batches(documents: Any, table: TokenTable) -> Iterator[Any]:
+def _count_batches(sentences: Iterator[list[Any]], table: TokenTable) -> Iterator[Any]:
     """CSR counts over the ids of `table`, for each `_PRUNE_EVERY` documents."""
-    sentences = source_of(documents).sentences()
-    while pieces := [table.encode_lists(piece) for piece in ListSource(islice(sentences, _PRUNE_EVERY)).pieces()]:
+    while pieces := [table.encode_lists(piece) for piece in in_batches(islice(sentences, _PRUNE_EVERY))]:
         arrays = count_ids(np.concatenate(pieces), len(table))
         yield scipy.sparse.csr_matrix(arrays, shape=(len(arrays[2]) - 1, len(table)))
 
@@ -145,7 +144,7 @@ class Dictionary(SaveLoad, Mapping[int, str]):
         """`doc2bow` for many documents at once, as a corpus that is held in one sparse matrix."""
         table, numbers, parts = TokenTable(), np.zeros(0, np.int32), []
         terms = max(self.token2id.values(), default=-1) + 1
-        for batch in _count_batches(documents, table):
+        for batch in _count_batches(source_of(documents).sentences(), table):
             tokens = map(_as_text, table.keys(np.arange(len(numbers), len(table))))
             numbers = np.append(numbers, np.array([self.token2id.get(token, -1) for token in tokens], np.int32))
             ids = numbers[batch.indices]

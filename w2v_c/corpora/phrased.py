@@ -9,7 +9,7 @@ from .._kernels.phrases import find_phrases, join_ids, join_lists
 from .._kernels.tokens import TokenTable
 from .._threads import Pool
 from .encoded import SENTENCE_END, encode_pieces, lookup_table
-from .sources import ListSource, Source
+from .sources import Source, in_batches
 
 Rules = Mapping[tuple[str, ...], float]  # the tokens of each phrase, and its score
 
@@ -73,5 +73,5 @@ class PhrasedSource(Source):
         return table.encode_ids(*piece)
 
     def sentences(self) -> Iterator[list[Any]]:
-        for batch in ListSource(self.source.sentences()).pieces():
+        for batch in in_batches(self.source.sentences()):
             yield from self.finder.join(batch)

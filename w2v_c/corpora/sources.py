@@ -126,24 +126,28 @@ class ListSource(Source):
         self.changes = changes and not self.one_shot
 
     def pieces(self) -> Iterator[list[list[Any]]]:
-        # A generator may fill and yield the same list again, so those of a lazy corpus are copied.
-        is_lazy = not isinstance(self.corpus, list | tuple)
-        batch, tokens = [], 0
-        for sentence in self.sentences():
-            batch.append(sentence[:] if is_lazy else sentence)
-            tokens += len(sentence) + 1
-            if tokens >= LIST_PIECE:
-                yield batch
-                batch, tokens = [], 0
-        if batch:
-            yield batch
+        return in_batches(self.sentences())
 
     def encode(self, table: TokenTable, piece: list[list[Any]]) -> np.ndarray:
         return table.encode_lists(piece)
 
     def sentences(self) -> Iterator[list[Any]]:
+        # A generator may fill and yield the same list again, so those of a lazy corpus are copied.
+        is_lazy = not isinstance(self.corpus, list | tuple)
         for number, sentence in enumerate(self.corpus):
-            yield sentence if type(sentence) is list else as_tokens(sentence, number)
+            yield as_tokens(sentence, number) if type(sentence) is not list else sentence[:] if is_lazy else sentence
+
+
+def in_batches(sentences: Iterable[list[Any]]) -> Iterator[list[list[Any]]]:
+    batch, tokens = [], 0
+    for sentence in sentences:
+        batch.append(sentence)
+        tokens += len(sentence) + 1
+        if tokens >= LIST_PIECE:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch
 
 
 def as_tokens(sentence: Any, number: int) -> list[Any]:

@@ -11,7 +11,7 @@ from .._kernels.scoring import log_likelihoods
 from .._search import all_cosines
 from .._threads import ordered_map
 from ..corpora.encoded import lookup_table
-from ..corpora.sources import ListSource, source_of
+from ..corpora.sources import in_batches, source_of
 from ..matutils import argsort
 from ._vocabulary import VocabularyModel
 from .keyedvectors import KeyedVectors
@@ -78,10 +78,10 @@ class OutputModel(VocabularyModel):
         inputs, nodes = (np.ascontiguousarray(each, np.float32) for each in (self.wv.vectors, self.syn1))
         if inputs.shape != (len(table), nodes.shape[1]):
             raise ValueError(f"wv.vectors has shape {inputs.shape}, which does not fit the model")
-        source = ListSource(islice(source_of(sentences).sentences(), total_sentences))
+        batches = in_batches(islice(source_of(sentences).sentences(), total_sentences))
 
         def score_ids(ids: np.ndarray) -> np.ndarray:
             return log_likelihoods(ids, inputs, nodes, *tree, self.window, bool(self.sg), bool(self.cbow_mean))
 
-        scores = ordered_map(score_ids, map(table.encode_lists, source.pieces()), self._reading().workers)
+        scores = ordered_map(score_ids, map(table.encode_lists, batches), self._reading().workers)
         return np.concatenate([np.zeros(0, np.float32), *scores])

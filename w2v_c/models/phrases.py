@@ -15,7 +15,7 @@ from .._kernels.tokens import TokenTable
 from .._threads import Pool
 from ..corpora.encoded import SENTENCE_END, encode_pieces
 from ..corpora.phrased import PhrasedSource, PhraseFinder, Rules
-from ..corpora.sources import KnowsItsSource, ListSource, Source, source_of
+from ..corpora.sources import KnowsItsSource, Source, in_batches, source_of
 
 logger = logging.getLogger(__name__)
 
@@ -175,7 +175,7 @@ class _PhraseModel(SaveLoad):
     def find_phrases(self, sentences: Iterable[Iterable[str]]) -> dict[str, float]:
         """The phrases that occur in `sentences`, with their scores."""
         finder = self._finder()
-        batches = ListSource(source_of(sentences).sentences()).pieces()
+        batches = in_batches(source_of(sentences).sentences())
         found = (phrase for batch in batches for phrase in finder.find_in(batch)[:, 2].tolist())
         return {finder.names[phrase]: finder.rules[finder.tokens[phrase]] for phrase in dict.fromkeys(found)}
 

@@ -372,7 +372,7 @@ class Word2Vec(OutputModel):
         if self.negative:
             inputs = counts.tobytes(), self.ns_exponent
             noise = self._memo.get("noise", inputs, lambda: sampling.noise_weights(counts, self.ns_exponent))
-            plan.noise_weight = plan.find_noise_weight(counts)
+            plan.noise_weight = plan.find_noise_weight(counts, self.epochs)
             if self.kernel == "auto" and plan.would_overshoot(counts, self.alpha):
                 plan.kernel = "blas"
             plan.aliases = self._memo.get("aliases", inputs, lambda: alias_table(noise))
