@@ -15,7 +15,6 @@ include "means.pxi"
 
 cdef enum:
     BATCH = 16
-    SLAB = 32  # words in one product: too few for BLAS to start threads of its own, which would fight ours
 
 
 cdef void multiply(char* flip_a, char* flip_b, int rows, int columns, int inner, float* a, int a_stride,
@@ -93,14 +92,15 @@ cdef class SoftmaxKernel(Kernel):
             memset(self.hidden, 0, count * size * sizeof(float))
             for row in range(count):
                 self.mix(at + row, self.hidden + row * size, False)
-            for start in range(0, words, SLAB):
-                multiply("N", "T", count, min(words - start, <Py_ssize_t>SLAB), size, self.hidden, size,
+            # 32 words at a time are too few for BLAS to start threads of its own, which would fight ours.
+            for start in range(0, words, 32):
+                multiply("N", "T", count, min(words - start, 32), size, self.hidden, size,
                          outputs + start * stride, stride, 0, self.gradient + start, words)
             for row in range(count):
                 self.find_gradient(at + row, self.gradient + row * words,
                                    chunk.alpha + (at - chunk.begin) * chunk.alpha_step)
-            for start in range(0, words, SLAB):
-                slab = min(words - start, <Py_ssize_t>SLAB)
+            for start in range(0, words, 32):
+                slab = min(words - start, 32)
                 multiply("N", "N", count, size, slab, self.gradient + start, words, outputs + start * stride, stride,
                          start > 0, self.error, size)
                 multiply("T", "N", slab, size, count, self.gradient + start, words, self.hidden, size, 1,
