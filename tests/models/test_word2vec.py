@@ -112,6 +112,7 @@ def test_an_iterable_that_runs_dry_is_an_error(sentences):
 @pytest.mark.parametrize("options", [{"workers": 1}, {"workers": 2}, {"workers": 2, "deterministic": True}], ids=str)
 def test_ctrl_c_stops_every_thread_and_leaves_a_usable_model(model, sentences, tmp_path, options):
     vars(model).update(options)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     timer = threading.Timer(0.1, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT])
     with pytest.raises(KeyboardInterrupt):
         timer.start()
