@@ -104,6 +104,11 @@ def repeated(run, times, **settings):
         Word2Vec(corpus_file=[run.corpus] * times, min_count=5 * times, sg=1, epochs=1, workers=run.workers, **settings)
 
 
+def bytes_received(dask_worker):
+    log = dask_worker.transfer_incoming_log  # of the latest transfers alone
+    return sum(each["total"] for each in log) * dask_worker.state.transfer_incoming_count_total / max(len(log), 1)
+
+
 def cluster(run, processes, times=1, **settings):
     """Also reports the rounds, and what each worker received in one on average."""
     from dask.distributed import Client, LocalCluster
@@ -115,6 +120,6 @@ def cluster(run, processes, times=1, **settings):
     with LocalCluster(n_workers=processes, **options) as local, Client(local) as client:
         with run:
             model = Word2Vec(corpus_file=[run.corpus] * times, client=client, **settings)
-        received = client.run(lambda dask_worker: dask_worker.transfer_incoming_bytes_total).values()
+        received = client.run(bytes_received).values()
         rounds = local.scheduler.task_prefixes["merge"].state_counts["memory"] / processes
     return {**scores_of(run, model.wv), "rounds": rounds, "MB a round": sum(received) / processes / rounds / 1e6}

@@ -3,8 +3,10 @@
 import io
 import logging
 import os
+import threading
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
@@ -130,14 +132,22 @@ class ClusterCorpus:
 
     def gather(self, futures: list[Any]) -> list[Any]:
         """Their results. A task pinned to a dead worker would wait for ever, so this watches the workers."""
-        while True:
+        outcome: Future[list[Any]] = Future()
+
+        def fetch() -> None:
             try:
-                return [future.result(timeout=0.5) for future in futures]
-            except Exception as error:
-                if not set(self.addresses) <= set(self.client.nthreads()):
-                    raise WorkerLost from error
-                if not isinstance(error, TimeoutError):
-                    raise
+                outcome.set_result(self.client.gather(futures))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=fetch, daemon=True).start()
+        while not wait([outcome], timeout=0.5).done or outcome.exception():
+            if not set(self.addresses) <= set(self.client.nthreads()):
+                self.client.cancel(futures)
+                raise WorkerLost
+            if outcome.done():
+                break
+        return outcome.result()
 
     def each(self, function: Callable[[EncodedCorpus], Any]) -> list[Any]:
         return self.gather([self.submit(share, function, corpus) for share, corpus in enumerate(self.encoded)])
