@@ -28,6 +28,7 @@ EXCLUDED = {
         TestTfidfModel::test_persistence TestTfidfModel::test_persistence_compressed
     """,
     "on purpose: a list of plain strings is an error, not a warning": "test_build_vocab_warning",
+    "on purpose: cosmul gives its own answers, where gensim ignores the argument": "test_evaluate_word_analogies",
     "on purpose: train() works out the totals and epochs that it is not given": "test_train_with_explicit_param",
     "tests gensim's private code or scripts, which patch_gensim leaves as they are": """
         test_cython_line_sentence_works_with_filename TestWord2VecScripts TestPhraseAnalysis FTHashFunctionsTest
@@ -57,6 +58,7 @@ class Plugin:
 
 if __name__ == "__main__":
     w2v_c.patch_gensim()
+    w2v_c.Word2Vec.__init__.__kwdefaults__["deterministic"] = True  # some tests rank words, and must not vary by run
     modules = [f"gensim.test.{module}" for module in MODULES]
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", "--pyargs", *modules, *sys.argv[1:]], [Plugin()]))
