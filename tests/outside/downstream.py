@@ -65,7 +65,7 @@ def spec2vec():
         SpectrumDocument(Spectrum(mz, random.uniform(0.2, 1, len(mz)), metadata={"precursor_mz": 950.0}))
         for mz in peaks
     ]
-    train_new_word2vec_model(documents, [5, 15], "spectra.model", progress_logger=True)
+    train_new_word2vec_model(documents, [5, 15], "spectra.model", progress_logger=True, workers=1)
     model = gensim.models.Word2Vec.load("spectra.model")
     assert_trained_by_library(type(model))
     assert model.window == 500 and len(gensim.models.Word2Vec.load("spectra_iter_5.model").wv) == len(model.wv)
