@@ -21,7 +21,7 @@ LAYERS = [
     {"_bags"},
     {"_kernels"},
     {"_checks", "_files"},
-    {"_absent", "_limits", "_threads", "__version__"},
+    {"_absent", "_arrays", "_limits", "_threads", "__version__"},
 ]
 
 

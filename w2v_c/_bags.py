@@ -4,13 +4,14 @@ Users' matrices have a column for each document, as in gensim. Inside, a batch h
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from numbers import Number
 from typing import Any
 
 import numpy as np
 import scipy
 
+from ._arrays import unit_rows
 from ._kernels.bags import pairs_to_arrays
 from ._limits import MAX_TERM_ID
 from ._threads import slices
@@ -42,8 +43,7 @@ def bags_of(batch: Any, eps: float = 1e-9) -> Iterator[Bag]:
         batch = scipy.sparse.csr_matrix(np.where(np.abs(batch) > eps, batch, 0))
     elif not batch.has_sorted_indices:
         batch = batch.sorted_indices()
-    starts = batch.indptr.tolist()
-    for start, stop in zip(starts, starts[1:], strict=False):
+    for start, stop in pairwise(batch.indptr.tolist()):
         yield list(zip(batch.indices[start:stop].tolist(), batch.data[start:stop].tolist(), strict=True))
 
 
@@ -139,7 +139,17 @@ def for_entries(batch: Any, row_values: np.ndarray) -> np.ndarray:
 def unit_length(batch: Any) -> Any:
     """Each row scaled to length 1. An empty row stays empty."""
     if not is_sparse(batch):
-        lengths = np.linalg.norm(batch, axis=1, keepdims=True)
-        return batch / np.where(lengths == 0, 1, lengths)
+        return unit_rows(batch)
     lengths = np.sqrt(row_sums(batch, np.square(batch.data, dtype=float)))
     return with_data(batch, batch.data / for_entries(batch, np.where(lengths == 0, 1, lengths)))
+
+
+def csr_arrays(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A CSR matrix as the compiled loops take it."""
+    return matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32), np.asarray(matrix.data, np.float32)
+
+
+def even_cuts(indptr: np.ndarray, parts: int) -> list[slice]:
+    """Runs of rows with about as many entries each."""
+    cuts = [0, *np.searchsorted(indptr, np.arange(1, parts) * indptr[-1] / parts).tolist(), len(indptr) - 1]
+    return [slice(start, stop) for start, stop in pairwise(cuts)]

@@ -1,16 +1,19 @@
 """Exact nearest neighbours by cosine, in bounded memory. Rows are measured as they are read, never cached."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from ._arrays import row_norms, unit_rows
 from ._kernels import fastest_module
 from ._kernels.ranking import keep_best, keep_best_analogies
-from ._threads import Crew, slices, usable_cores
-from .matutils import row_norms, unit_rows
+from ._threads import Crew, run_all, slices, usable_cores
 
 _THREAD_WORTH = 1 << 21  # numbers
-_BLOCK = 1 << 20  # numbers in a block of scores or of converted rows
+_BLOCK = 1 << 20  # numbers in a block of converted rows
+_TABLE = 1 << 18  # cosines in a block
+_PANELS = 192  # rows; a whole number of every kernel's panels
 
 Ranking = tuple[np.ndarray, np.ndarray]
 
@@ -59,22 +62,44 @@ def best_of(scores: np.ndarray, count: int) -> Ranking:
     return _in_order(*heaps)
 
 
-def _scan(vectors: np.ndarray, units: np.ndarray, block: int, keep: Callable[[np.ndarray, int], None]) -> None:
-    units = _as_float32(units)
-    for part in slices(len(vectors), min(block, _BLOCK // vectors.shape[1])):
-        keep(units @ unit_rows(_as_float32(vectors[part])).T, part.start)
+def _table_without_simd(rows: np.ndarray, units: np.ndarray) -> np.ndarray:
+    return units @ unit_rows(rows).T
+
+
+def _scan(
+    vectors: np.ndarray, units: np.ndarray, keep: Callable[..., None], shape: tuple[int, int], workers: int
+) -> Ranking:
+    """Rankings of that `shape`. `keep` merges each block of cosines into one thread's heaps."""
+    if not all(shape):
+        return _empty_heaps(*shape)
+    table, units = getattr(fastest_module(), "cosine_table", _table_without_simd), _as_float32(units)
+    block = _PANELS * max(min(_TABLE // len(units), _BLOCK // vectors.shape[1]) // _PANELS, 1)
+    parts = slices(len(vectors), block)
+    workers = min(workers, len(parts), 1 + len(vectors) // (64 * shape[1]))  # each has heaps of its own
+    queue = iter(parts)
+
+    def scan(_: int) -> Ranking:
+        heaps = _empty_heaps(*shape)
+        for part in queue:
+            keep(table(_as_float32(vectors[part]), units), part.start, *heaps)
+        return heaps
+
+    with Crew(workers, parts.clear) as crew:
+        best, indices = _in_order(*map(np.hstack, zip(*crew.each(scan), strict=True)))
+    return best[:, : shape[1]], indices[:, : shape[1]]
 
 
 def nearest(vectors: np.ndarray, units: np.ndarray, count: int) -> Ranking:
     """For each of `units`, the `count` rows with the highest cosines, and those cosines, best first."""
     best, indices = _empty_heaps(len(units), min(count, len(vectors)))
-    for part in slices(len(units) if best.size else 0, 1024):
+    parts, cores = slices(len(units), 1024), usable_cores()
+    side_by_side = cores if len(vectors) < 1 << 14 else 1  # too few rows to share out
 
-        def keep(scores: np.ndarray, start: int, part: slice = part) -> None:
-            keep_best(scores, start, best[part], indices[part])
+    def rank(part: slice) -> None:
+        best[part], indices[part] = _scan(vectors, units[part], keep_best, best[part].shape, cores // side_by_side)
 
-        _scan(vectors, units[part], _BLOCK // (part.stop - part.start), keep)
-    return _in_order(best, indices)
+    run_all(rank, parts, side_by_side)
+    return best, indices
 
 
 def answer_analogies(vectors: np.ndarray, questions: np.ndarray, count: int, multiply: bool) -> np.ndarray:
@@ -82,14 +107,7 @@ def answer_analogies(vectors: np.ndarray, questions: np.ndarray, count: int, mul
 
     Questions share their words, so each word's cosines are found once and then only combined.
     """
-    words, places = np.unique(questions, return_inverse=True)
-    places = np.ascontiguousarray(places.reshape(-1, 3), np.int64)
-    best, indices = _empty_heaps(len(questions), min(count, len(vectors)))
-    if best.size:
-        _scan(
-            vectors,
-            unit_rows(vectors[words]),
-            max(_BLOCK // len(words), 256),
-            lambda scores, start: keep_best_analogies(scores, start, best, indices, places, multiply),
-        )
-    return _in_order(best, indices)[1]
+    words, places = np.unique(questions.astype(np.int64), return_inverse=True)
+    keep = partial(keep_best_analogies, questions=places.reshape(-1, 3).astype(np.int64), multiply=multiply)
+    shape = len(questions), min(count, len(vectors))
+    return _scan(vectors, unit_rows(vectors[words]), keep, shape, usable_cores())[1]

@@ -1,27 +1,16 @@
 """The truncated SVD of a sparse matrix, by block Lanczos on its Gram matrix."""
 
 from functools import reduce
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from ._bags import csr_arrays, even_cuts
 from ._kernels import fastest_module
 from ._threads import Crew
 
 _DENSE_LIMIT = 1200  # up to this size the Gram matrix is formed and solved exactly
 _ZERO = 1e-13  # an eigenvalue this far below the largest is rounding error
-
-
-def csr_arrays(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A CSR matrix as the compiled loops take it."""
-    return (matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32), np.asarray(matrix.data, np.float32))
-
-
-def even_cuts(indptr: np.ndarray, parts: int) -> list[slice]:
-    """Runs of rows with about as many entries each."""
-    cuts = [0, *np.searchsorted(indptr, np.arange(1, parts) * indptr[-1] / parts).tolist(), len(indptr) - 1]
-    return [slice(start, stop) for start, stop in pairwise(cuts)]
 
 
 def truncated_svd(
@@ -33,11 +22,11 @@ def truncated_svd(
     """
     is_wide = matrix.shape[0] <= matrix.shape[1]
     tall = (matrix.T if is_wide else matrix).tocsr()
-    if tall.shape[1] <= max(_DENSE_LIMIT, 5 * rank) or not tall.nnz:
+    if not tall.nnz:
+        return np.zeros((matrix.shape[0], 0)), np.zeros(0)
+    if tall.shape[1] <= max(_DENSE_LIMIT, 5 * rank):
         exact = tall.astype(np.float64)
-        squares, vectors = (
-            _largest((exact.T @ exact).toarray(), rank) if tall.nnz else (np.zeros(0), exact[:0].T.toarray())
-        )
+        squares, vectors = _largest((exact.T @ exact).toarray(), rank)
     else:
         for dtype in (np.float32, np.float64):
             squares, vectors = _lanczos(tall, rank, dtype, workers, np.random.default_rng(seed), tolerance)

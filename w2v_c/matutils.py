@@ -19,17 +19,6 @@ def argsort(x: Any, topn: int | None = None, reverse: bool = False) -> np.ndarra
     return best[np.argsort(values[best], kind="stable")]
 
 
-def row_norms(rows: np.ndarray) -> np.ndarray:
-    """The length of each row, without a temporary copy of the matrix."""
-    return np.sqrt(np.einsum("...i,...i->...", rows, rows, dtype=np.promote_types(rows.dtype, np.float32)))
-
-
-def unit_rows(rows: np.ndarray) -> np.ndarray:
-    """Each row scaled to length 1. A zero row stays zero."""
-    norms = row_norms(rows)[..., None]
-    return rows / np.where(norms == 0, 1, norms)
-
-
 def unitvec(vec: Any, norm: str = "l2", return_norm: bool = False) -> Any:
     """An array, sparse matrix or bag of words divided by its `norm`: "l2", "l1" or "unique"."""
     check_choice("norm", norm, ("l1", "l2", "unique"))

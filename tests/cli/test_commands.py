@@ -40,7 +40,7 @@ def test_the_c_tools_flags_and_files(w2v):
     )
     assert w2v(f"train -train corpus.txt -output a.bin -binary 1 -save-vocab vocab {flags}") == ""
     w2v(f"train corpus.txt --output b.txt --read-vocab vocab {(' ' + flags).replace(' -', ' --')}")
-    binary, text = (KeyedVectors.load_word2vec_format("a.bin", binary=True), KeyedVectors.load_word2vec_format("b.txt"))
+    binary, text = KeyedVectors.load_word2vec_format("a.bin", binary=True), KeyedVectors.load_word2vec_format("b.txt")
     assert binary.index_to_key[0] == text.index_to_key[0] == "</s>" and min(purity(binary), purity(text)) > 0.95
     assert Path("vocab").read_text().startswith("</s> 3000\n")
     w2v(f"train corpus.txt -output classes -classes 9 {flags}")

@@ -231,10 +231,8 @@ def test_with_subwords_each_row_of_the_mean_gets_the_whole_error(kernel, skip_gr
     plan.ngram_starts = np.cumsum([0, *random.integers(0, 6, WORDS)])
     plan.ngram_rows = random.integers(0, 15, plan.ngram_starts[-1]).astype(np.uint32)
     ids = random.integers(0, WORDS, 100).astype(np.int32)
-    rows, nodes = (
-        np.vstack([plan.matrices["inputs"], plan.matrices["ngrams"]]).astype(float),
-        plan.matrices["nodes"].copy(),
-    )
+    rows = np.vstack([plan.matrices["inputs"], plan.matrices["ngrams"]]).astype(float)
+    nodes = plan.matrices["nodes"].copy()
     own = [[word, *(WORDS + plan.ngram_rows[plan.ngram_starts[word] : plan.ngram_starts[word + 1]])] for word in ids]
     expected = np.zeros_like(rows)
     for at, word in enumerate(ids):
@@ -253,7 +251,7 @@ def test_with_subwords_each_row_of_the_mean_gets_the_whole_error(kernel, skip_gr
 def test_the_tiled_kernels_expected_gradient_is_the_c_tools(kernel, skip_gram):
     def mean_step(name):
         plan, ids = make_case(name, skip_gram=skip_gram, noise_weight=2.5, replica=True)
-        trainer, total = (plan.new_kernel(), {key: np.zeros(matrix.shape) for key, matrix in plan.matrices.items()})
+        trainer, total = plan.new_kernel(), {key: np.zeros(matrix.shape) for key, matrix in plan.matrices.items()}
         for seed in range(3000):
             trainer.train(ids, 0, len(ids), seed, 0, 1e-4, 1e-4)
             for key, matrix in plan.matrices.items():

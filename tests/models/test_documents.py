@@ -89,7 +89,7 @@ def test_lsi_adds_documents_and_gives_no_more_topics_than_the_rank():
 @pytest.mark.parametrize("beta", [1, 0.7])
 def test_plsa_matches_numpy_em_step_for_step(beta):
     random, counts = np.random.default_rng(0), COUNTS.T.toarray()[1:-1]
-    documents, words = (random.dirichlet(np.ones(5), len(counts)), random.dirichlet(np.ones(counts.shape[1]), 5).T)
+    documents, words = random.dirichlet(np.ones(5), len(counts)), random.dirichlet(np.ones(counts.shape[1]), 5).T
     ours = documents.astype(np.float32), np.ascontiguousarray(words, np.float32)
     with Crew(3) as crew:
         em = Em(scipy.sparse.csr_matrix(counts), crew)
@@ -99,10 +99,8 @@ def test_plsa_matches_numpy_em_step_for_step(beta):
             )
             posterior = (documents[:, None] * words[None]) ** beta
             expected = counts[:, :, None] * posterior / posterior.sum(axis=2, keepdims=True)
-            documents, words = (
-                expected.sum(axis=1) / counts.sum(axis=1)[:, None],
-                expected.sum(axis=0) / expected.sum(axis=(0, 1)),
-            )
+            documents = expected.sum(axis=1) / counts.sum(axis=1)[:, None]
+            words = expected.sum(axis=0) / expected.sum(axis=(0, 1))
             ours = em.step(*ours, beta)[:2]
             np.testing.assert_allclose(ours[0], documents, atol=1e-4)
             np.testing.assert_allclose(ours[1], words, atol=1e-5)

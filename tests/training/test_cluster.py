@@ -34,10 +34,8 @@ def test_files_give_an_ordinary_model_with_loss_and_callbacks(client, shards, se
         def on_epoch_end(self, model):
             seen.append(purity(model.wv))
 
-    model, local = (
-        Word2Vec(corpus_file=shards, client=client, callbacks=[Watch()], **SETTINGS),
-        Word2Vec(sentences, **SETTINGS),
-    )
+    model = Word2Vec(corpus_file=shards, client=client, callbacks=[Watch()], **SETTINGS)
+    local = Word2Vec(sentences, **SETTINGS)
     assert len(seen) == 2 and min(seen) > 0.9 and model.corpus_total_words == local.corpus_total_words
     assert all(
         model.wv.get_vecattr(word, "count") == local.wv.get_vecattr(word, "count") for word in local.wv.index_to_key

@@ -18,7 +18,7 @@ SETTINGS = {"vector_size": 16, "sample": 0, "deterministic": True, "workers": 3,
 )
 def test_deterministic_training_repeats_exactly_and_learns(sentences, corpus_file, options):
     kind = FastText if "bucket" in options else Word2Vec
-    first, second = (kind(sentences, **SETTINGS, **options), kind(corpus_file=corpus_file, **SETTINGS, **options))
+    first, second = kind(sentences, **SETTINGS, **options), kind(corpus_file=corpus_file, **SETTINGS, **options)
     np.testing.assert_array_equal(first.wv.vectors, second.wv.vectors)
     assert first.loss_history == second.loss_history and purity(first.wv) > 0.95
 

@@ -91,7 +91,7 @@ def read(source: Any, encoding: str, with_outputs: bool) -> Contents:
             raise NotImplementedError(f"{name} is a supervised fastText model; only unsupervised ones load")
         if entries != word_count or stream.unpack("<2q") != (word_count + settings["bucket"], size):
             raise ValueError(f"{name} is corrupt: its input matrix does not fit its words and buckets")
-        word_rows, ngram_rows, outputs = (stream.rows(word_count, size), stream.rows(settings["bucket"], size), None)
+        word_rows, ngram_rows, outputs = stream.rows(word_count, size), stream.rows(settings["bucket"], size), None
         if with_outputs:
             if stream.unpack("<?2q" if is_signed else "<2q")[-2:] != (word_count, size):
                 raise ValueError(f"{name} is corrupt: its output matrix does not fit its words")

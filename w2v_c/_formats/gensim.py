@@ -137,12 +137,8 @@ def _adopt(saved: _Saved, stem: str, name: str, mmap: str | None, functions: Map
     if saved.name.removeprefix("w2v_c.") not in _CLASSES:
         raise pickle.UnpicklingError(f"refusing to load {saved.name}")
     state = dict(saved.state)
-    if (
-        "vocab" in state
-        and "Vectors" in saved.name
-        or "vocabulary" in state
-        or isinstance(state.get("delimiter"), bytes)
-    ):
+    has_old_vocabulary = "vocabulary" in state or ("vocab" in state and "Vectors" in saved.name)
+    if has_old_vocabulary or isinstance(state.get("delimiter"), bytes):
         raise ValueError(f"{name} was saved by gensim 3 or older; load and save it once with gensim 4")
     for attribute in state.pop("__numpys", []):
         if not attribute.isidentifier():

@@ -4,11 +4,11 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from .._arrays import split_rows
 from .native import Tensors
 
 _PLAIN = {str, int, float, bool, type(None)}
@@ -155,8 +155,7 @@ class Restorer:
                 matrix.check_format()
                 return matrix
             case "ragged":
-                values, starts = np.asarray(content[0]), content[1].tolist()
-                return np.fromiter((values[a:b] for a, b in pairwise(starts)), object, len(starts) - 1)
+                return split_rows(np.asarray(content[0]), content[1])
             case "objects":
                 return np.fromiter(content, object, len(content)).astype(value["dtype"]).reshape(value["shape"])
         return _COLLECTIONS[kind](content)

@@ -1,4 +1,8 @@
-# One query against many rows. Included once for each instruction set, after tiled.pxi and loops.pxi.
+# Queries against many rows. Included once for each instruction set, after tiled.pxi and loops.pxi.
+
+from .rows cimport aligned_zeros
+
+import numpy as np
 
 
 cdef inline void add_cosine_terms(const float** rows, const float* unit, Py_ssize_t offset, vec* sums, bint ragged,
@@ -45,3 +49,61 @@ def cosines(const float[:, ::1] vectors, const float[::1] unit, float[::1] out):
             for i in range(min(count - start, 4)):
                 out[start + i] = dots[i] / sqrtf(squares[i]) if squares[i] != 0 else 0
             start += 4
+
+
+cdef enum:
+    WIDE = 3 * LANES  # rows in a panel
+    TALL = REGISTERS // 4  # queries in a tile
+
+
+cdef inline void pack_panel(const float* rows, Py_ssize_t count, Py_ssize_t size, float* panel) noexcept nogil:
+    """Lay `count` rows on their side, scaled to length 1."""
+    cdef Py_ssize_t row, i
+    cdef float scale
+    for row in range(count):
+        scale = dot(rows + row * size, rows + row * size, size)
+        scale = 1 / sqrtf(scale) if scale != 0 else 0
+        for i in range(size):
+            panel[i * WIDE + row] = scale * rows[row * size + i]
+
+
+cdef inline void score_panel(const float* panel, const float** units, Py_ssize_t size, float** out) noexcept nogil:
+    cdef vec sums[TALL][3]
+    cdef vec columns[3]
+    cdef vec unit
+    cdef Py_ssize_t i
+    cdef int query, part
+    for query in range(TALL):
+        for part in range(3):
+            sums[query][part] = vec_splat(0)
+    for i in range(size):
+        for part in range(3):
+            columns[part] = vec_in_register(vec_load(panel + i * WIDE + part * LANES))
+        for query in range(TALL):
+            unit = vec_splat(units[query][i])
+            for part in range(3):
+                sums[query][part] += unit * columns[part]
+    for query in range(TALL):
+        for part in range(3):
+            vec_store(out[query] + part * LANES, sums[query][part])
+
+
+def cosine_table(const float[:, ::1] vectors, const float[:, ::1] units):
+    """The cosine of each of `units` with each row. Unlike BLAS, it stays on the caller's thread."""
+    cdef Py_ssize_t count = vectors.shape[0], size = vectors.shape[1], queries = units.shape[0], first, query, start = 0
+    result = np.empty((queries, (count + WIDE - 1) // WIDE * WIDE), np.float32)
+    cdef float[:, ::1] table = result
+    cdef float[::1] panel = aligned_zeros(size * WIDE)
+    cdef const float* tile[TALL]
+    cdef float* out[TALL]
+    cdef int i
+    with nogil:
+        while start < count:
+            pack_panel(&vectors[start, 0], min(count - start, <Py_ssize_t>WIDE), size, &panel[0])
+            for first in range((queries + TALL - 1) // TALL):
+                for i in range(TALL):
+                    query = min(first * TALL + i, queries - 1)
+                    tile[i], out[i] = &units[query, 0], &table[query, start]
+                score_panel(&panel[0], tile, size, out)
+            start += WIDE
+    return np.ascontiguousarray(result[:, :count])

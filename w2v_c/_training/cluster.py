@@ -7,6 +7,7 @@ the rows it touched to the worker that merges that part, and takes in the merged
 import time
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from operator import getitem
 from typing import Any, NamedTuple
 
@@ -14,11 +15,11 @@ import numpy as np
 
 from .._kernels.rows import parts_of
 from .._threads import run_all
-from ..corpora.encoded import SENTENCE_END, EncodedCorpus, Stretch
+from ..corpora.encoded import EncodedCorpus, Stretch
 from .cluster_corpus import ClusterCorpus, WorkerLost
-from .epochs import Engine, Epoch, Job, Tally
+from .epochs import Engine, Epoch, Job, Tally, job_length
 from .plan import Plan
-from .replicas import Changes, Merger, Replica, Rounds
+from .replicas import Changes, Merger, Replica, Rounds, Team
 
 ROUNDS = Rounds(1 << 17, 0.08)  # longer than on threads, as each costs more
 SNAPSHOT_SECONDS = 600  # the most training that a lost worker can cost
@@ -33,14 +34,15 @@ class Round(NamedTuple):
 
 
 class Host:
-    """A worker's copy of the model, with a replica for each of its threads."""
+    """A worker's copy of the model, with as many replicas as `replicas` gives for its share."""
 
-    def __init__(self, plan: Plan, corpus: EncodedCorpus, keys: list[Any], share: int, threads: list[int]) -> None:
+    def __init__(self, plan: Plan, corpus: EncodedCorpus, keys: list[Any], share: int, replicas: list[int]) -> None:
         self.matrices = {name: np.array(matrix) for name, matrix in plan.matrices.items()}
         self.plan = replace(plan, matrices=self.matrices)
-        self.corpus, self.share, self.shares = corpus.index_by(keys), share, len(threads)
-        self.replicas = [Replica(self.plan) for _ in range(threads[share])]
-        self.merger = Merger(self.matrices, sum(threads))
+        self.corpus, self.share, self.shares = corpus.index_by(keys), share, len(replicas)
+        own, threads = replicas[share], corpus.reading.workers
+        self.replicas = [Team(self.plan, threads) if threads > own else Replica(self.plan) for _ in range(own)]
+        self.merger = Merger(self.matrices, sum(replicas))
 
     def take_in(self, *merged: Changes) -> dict[str, np.ndarray]:
         for share, changes in enumerate(merged):
@@ -51,20 +53,25 @@ class Host:
     def train(self, step: Round, *merged: Changes) -> list[Any]:
         """Returns the changes for each part's merger, and then the tally."""
         self.take_in(*merged)
-        epoch, store = step.epoch, self.corpus.store
-        assert store is not None
-        cuts = (np.linspace(step.start, step.stop, len(self.replicas) + 1) * store.length).round().astype(int).tolist()
-        alphas = [epoch.start_alpha + (epoch.end_alpha - epoch.start_alpha) * at for at in (step.start, step.stop)]
-
-        def work(number: int) -> tuple[Tally, Changes]:
-            ids, start, stop = store.ids(), cuts[number], cuts[number + 1]
-            sentences = int(np.count_nonzero(ids[start:stop] == SENTENCE_END))
-            job = Job(Stretch(ids, start, stop, self.share << 48), epoch.seed, alphas[0], alphas[1], sentences)
-            return self.replicas[number].train([job])
-
-        results = run_all(work, range(len(self.replicas)), len(self.replicas))
+        count = len(self.replicas)
+        jobs = self._jobs(step)
+        results = run_all(lambda number: self.replicas[number].train(jobs[number::count]), range(count), count)
         parts = zip(*(self._split(changes) for _, changes in results), strict=True)
         return [*map(list, parts), Tally.sum(tally for tally, _ in results)]
+
+    def _jobs(self, step: Round) -> list[Job]:
+        """The round in equal parts, the same number of them for each thread."""
+        epoch, store, threads = step.epoch, self.corpus.store, self.corpus.reading.workers
+        assert store is not None
+        ids, length = store.ids(), int((step.stop - step.start) * store.length)
+        each = 1 + length // threads // job_length(self.plan, length, threads)
+        places = np.linspace(step.start, step.stop, threads * each + 1)
+        cuts = (places * store.length).round().astype(int).tolist()
+        alphas = (epoch.start_alpha + (epoch.end_alpha - epoch.start_alpha) * places).tolist()
+        return [
+            Job(Stretch(ids, start, stop, self.share << 48), epoch.seed, *rates)
+            for (start, stop), rates in zip(pairwise(cuts), pairwise(alphas), strict=True)
+        ]
 
     def _split(self, changes: Changes) -> list[Changes]:
         parts: list[Changes] = [{} for _ in range(self.shares)]
@@ -86,8 +93,10 @@ class Host:
 class ClusterEngine(Engine):
     """The client's weights are a snapshot. After a worker is lost, the rounds since then are run again."""
 
-    def __init__(self, corpus: ClusterCorpus, keys: list[Any]) -> None:
+    def __init__(self, corpus: ClusterCorpus, keys: list[Any], deterministic: bool) -> None:
         self.corpus, self.keys = corpus, keys
+        # Fewer replicas need fewer rounds, so a worker's threads are one, unless each run must be the same.
+        self._replicas = [threads if deterministic else 1 for threads in corpus.threads]
         self._plan: Plan | None = None
         self._addresses: list[str] = []
         self._hosts: list[Any] = []
@@ -96,7 +105,7 @@ class ClusterEngine(Engine):
         self._saved_at = time.monotonic()
 
     def steps(self, plan: Plan, epoch: Epoch) -> Iterator[Round]:
-        done, words, replicas = 0, epoch.size.rough_words(), sum(self.corpus.threads)
+        done, words, replicas = 0, epoch.size.rough_words(), sum(self._replicas)
         while done < words:
             stop = min(done + (ROUNDS.length(epoch, done, replicas) if replicas > 1 else 1 << 22), words)
             yield Round(epoch, done / words, stop / words)
@@ -112,7 +121,7 @@ class ClusterEngine(Engine):
                 )
             except (OSError, TimeoutError) as error:
                 raise WorkerLost from error
-            self._hosts.append(corpus.submit(share, _start_host, sent[0], encoded, share, corpus.threads))
+            self._hosts.append(corpus.submit(share, _start_host, sent[0], encoded, share, self._replicas))
         for step in self._unsaved:
             corpus.gather(self._submit(step))
         self._plan = plan
@@ -170,5 +179,5 @@ class ClusterEngine(Engine):
         self._plan, self._hosts, self._merged = None, [], []
 
 
-def _start_host(sent: tuple[Plan, list[Any]], corpus: EncodedCorpus, share: int, threads: list[int]) -> Host:
-    return Host(sent[0], corpus, sent[1], share, threads)
+def _start_host(sent: tuple[Plan, list[Any]], corpus: EncodedCorpus, share: int, replicas: list[int]) -> Host:
+    return Host(sent[0], corpus, sent[1], share, replicas)

@@ -5,11 +5,9 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from .._kernels.kernel import Kernel
 from .._threads import Pool, ordered_map
-from ..corpora.encoded import SENTENCE_END, Stretch
+from ..corpora.encoded import Stretch
 from .plan import Plan
 
 LONGEST_JOB = 16  # chunks
@@ -63,12 +61,11 @@ class Job(NamedTuple):
     seed: int
     start_alpha: float
     end_alpha: float
-    sentences: int
 
     def run(self, kernel: Kernel) -> Tally:
         ids, start, stop, position = self.stretch
         result = kernel.train(ids, start, stop, self.seed, position, self.start_alpha, self.end_alpha)
-        return Tally(*result, words=stop - start - self.sentences, sentences=self.sentences)
+        return Tally(*result, *self.stretch.size())
 
 
 @dataclass(frozen=True)
@@ -88,9 +85,25 @@ class Epoch:
         words = sentences = 0
         for stretch in stretches:
             start_alpha = self.alpha_at(words, sentences)
-            ends = int(np.count_nonzero(stretch.ids[stretch.start : stretch.stop] == SENTENCE_END))
-            words, sentences = words + stretch.stop - stretch.start - ends, sentences + ends
-            yield Job(stretch, self.seed, start_alpha, self.alpha_at(words, sentences), ends)
+            more_words, more_sentences = stretch.size()
+            words, sentences = words + more_words, sentences + more_sentences
+            yield Job(stretch, self.seed, start_alpha, self.alpha_at(words, sentences))
+
+
+def job_length(plan: Plan, words: int, workers: int) -> int:
+    """Short enough to keep every thread busy to the end of so many words."""
+    return min(max(words // (8 * workers * plan.chunk_length), 1), LONGEST_JOB) * plan.chunk_length
+
+
+def run_lock_free(plan: Plan, jobs: Iterable[Job], workers: int) -> Generator[Tally, None, None]:
+    kernels = Pool(plan.new_kernel)
+
+    def work(job: Job) -> Tally:
+        with kernels.borrow() as kernel:
+            return job.run(kernel)
+
+    # Even one worker gets a thread of its own, so that reading and Ctrl-C need not wait for it.
+    return ordered_map(work, jobs, workers, plan.abort, in_background=True)
 
 
 Stretches = Callable[[int], Iterable[Stretch]]
@@ -104,25 +117,16 @@ class Engine:
 
     def steps(self, plan: Plan, epoch: Epoch) -> Iterator[Any]:
         """The work of one epoch, in steps that are the same each time."""
-        words = epoch.size.rough_words()
-        chunks = min(max(words // (8 * self.workers * plan.chunk_length), 1), LONGEST_JOB)
-        return epoch.jobs(self.stretches(chunks * plan.chunk_length))
+        return epoch.jobs(self.stretches(job_length(plan, epoch.size.rough_words(), self.workers)))
 
     def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally, None, None]:
         """Take the steps, and report each."""
-        kernels = Pool(plan.new_kernel)
-
-        def work(job: Job) -> Tally:
-            with kernels.borrow() as kernel:
-                return job.run(kernel)
-
-        # Even one worker gets a thread of its own, so that reading and Ctrl-C need not wait for it.
-        return ordered_map(work, steps, self.workers, plan.abort, in_background=True)
+        return run_lock_free(plan, steps, self.workers)
 
     def starting_loss(self, plan: Plan) -> float:
         """The loss for each decision of the model as it stands, on the start of the corpus."""
         for stretch in self.stretches(plan.chunk_length):
-            tally = Job(stretch, 0, 0, 0, 0).run(replace(plan, replica=True).new_kernel())
+            tally = Job(stretch, 0, 0, 0).run(replace(plan, replica=True).new_kernel())
             return tally.loss / tally.decisions if tally.decisions else 0
         return 0
 

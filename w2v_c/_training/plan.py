@@ -1,13 +1,11 @@
 """Everything that a training kernel reads, as plain arrays and numbers."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from .._kernels import kernel_class
 from .._kernels.kernel import Kernel
-from .._threads import run_all, slices, usable_cores
 from .sampling import ALWAYS
 
 CHUNK_LENGTH = 8192
@@ -84,34 +82,3 @@ class Plan:
 def _worthwhile_prefix(touches: np.ndarray) -> int:
     gains = np.minimum(touches, 4 * HOT_TOUCHES) - HOT_TOUCHES
     return int(np.argmax(np.concatenate([[0], np.cumsum(gains)])))
-
-
-def as_locks(name: str, locks: object, rows: int) -> np.ndarray | None:
-    """One float32 factor for each row, or None if all are 1. A single factor stands for every row."""
-    factors = np.asarray(locks, np.float32).reshape(-1)
-    if len(factors) not in (1, rows) or not np.isfinite(factors).all():
-        raise ValueError(f"{name} must hold 1 or {rows} finite numbers; it has {len(factors)}")
-    return None if (factors == 1).all() else np.ascontiguousarray(np.broadcast_to(factors, rows))
-
-
-def random_rows(count: int, size: int, seed: Any, bound: float | None = None) -> np.ndarray:
-    """Starting vectors, uniform within `bound` of zero: by default 1 / size, as in gensim."""
-    bound = bound or 1 / max(size, 1)
-    rows, seeds = np.empty((count, size), np.float32), np.random.SeedSequence(seed)
-    parts = slices(count, (1 << 23) // max(size, 1))
-
-    def fill(work: tuple[slice, np.random.SeedSequence]) -> None:
-        part = np.random.default_rng(work[1]).random(dtype=np.float32, out=rows[work[0]])
-        part *= 2 * bound
-        part -= bound
-
-    run_all(fill, zip(parts, [seeds, *seeds.spawn(len(parts))], strict=False), usable_cores())
-    return rows
-
-
-def random_outputs(count: int, size: int, seed: int | None) -> np.ndarray:
-    """Starting output weights, of length about 1.
-
-    From zeros, as in the C tool, the input vectors hardly move until the outputs have grown.
-    """
-    return random_rows(count, size, None if seed is None else [seed, 0, 1], 2 / size**0.5)

@@ -1,6 +1,6 @@
 """Training in rounds: replicas work on private copies of rows, which are then merged in a fixed order."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._kernels.rows import merge_rows
-from .._threads import Crew
-from .epochs import Engine, Epoch, Job, Tally
+from .._threads import Crew, run_all, slices
+from .epochs import Engine, Epoch, Job, Tally, run_lock_free
 from .plan import Plan
 
 Changes = dict[str, tuple[np.ndarray, np.ndarray]]  # for each matrix, some rows and their new values
@@ -45,6 +45,29 @@ class Replica:
         for job in jobs:
             tally.add(job.run(self.kernel))
         return tally, {name: self.kernel.views[name].take_changes() for name in self.plan.matrices}
+
+
+class Team:
+    """One replica of several lock-free threads, which share a whole copy of the weights."""
+
+    def __init__(self, plan: Plan, threads: int) -> None:
+        self.shared, self.threads = plan.matrices, threads
+        self.plan = replace(plan, matrices={name: np.empty_like(matrix) for name, matrix in plan.matrices.items()})
+
+    def train(self, jobs: Iterable[Job]) -> tuple[Tally, Changes]:
+        for name in self.shared:
+            self._over_rows(name, np.copyto)
+        tally, changes = Tally.sum(run_lock_free(self.plan, jobs, self.threads)), {}
+        for name, own in self.plan.matrices.items():
+            moved = self._over_rows(name, lambda own, shared: (own != shared).any(axis=1))
+            rows = np.flatnonzero(np.concatenate(moved)).astype(np.int32)
+            changes[name] = rows, own[rows]
+        return tally, changes
+
+    def _over_rows(self, name: str, function: Callable[[np.ndarray, np.ndarray], Any]) -> list[Any]:
+        own, shared = self.plan.matrices[name], self.shared[name]
+        parts = slices(len(own), (1 << 19) // own.shape[1])
+        return run_all(lambda part: function(own[part], shared[part]), parts, self.threads)
 
 
 class Merger:

@@ -1,10 +1,10 @@
 """The Huffman tree of hierarchical softmax, as each word's path from the root."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from .._arrays import split_rows
 from .._kernels.tables import huffman_tree, tree_paths
 from .._limits import MAX_TREE_DEPTH
 
@@ -69,9 +69,3 @@ class Paths(NamedTuple):
             raise ValueError(f"vocabulary updates have made the tree deeper than the limit of {MAX_TREE_DEPTH}")
         steps = np.concatenate([np.insert(self.steps, end, 2 * first_node), added]).astype(np.int32)
         return Paths(np.concatenate([[0], np.cumsum(depths)]), steps)
-
-
-def split_rows(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """An object array of the runs of `values` between `starts`."""
-    runs = (values[start:stop] for start, stop in pairwise(starts.tolist()))
-    return np.fromiter(runs, object, len(starts) - 1)

@@ -16,7 +16,7 @@ def label_points(axes: Any, points: np.ndarray, labels: Sequence[Any], colours: 
     figure.set_layout_engine("none")  # the places hold only while the axes stay where they are
     axes.autoscale(False)
     to_points = 72 / figure.dpi
-    spots, frame = (axes.transData.transform(points) * to_points, axes.get_window_extent().get_points() * to_points)
+    spots, frame = axes.transData.transform(points) * to_points, axes.get_window_extent().get_points() * to_points
     taken = np.hstack([spots - 3, spots + 3])
     for point, spot, label, colour in zip(points, spots, labels, colours, strict=True):
         style = {"textcoords": "offset points", "ha": "center", "va": "center", "size": 9, "parse_math": False}

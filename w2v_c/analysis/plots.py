@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import scipy
 
+from .._arrays import unit_rows
 from .._checks import check_choice, import_extra
-from ..matutils import unit_rows
 from ..models import KeyedVectors
 from ._labels import label_points
 from .clustering import cluster_rows

@@ -69,14 +69,10 @@ def _explain(error: BaseException) -> str:
 
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}"
-    text = (
-        error.reason
-        if isinstance(error, UnicodeDecodeError)
-        else error.args[0]
-        if isinstance(error, KeyError)
-        else error
-    )
-    return in_flags(" ".join(str(text).split())) or type(error).__name__
+    text = str(error.args[0] if isinstance(error, KeyError) else error)
+    if isinstance(error, UnicodeDecodeError):
+        text = error.reason
+    return in_flags(" ".join(text.split())) or type(error).__name__
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -30,11 +30,8 @@ def documentation() -> list[list[str]]:
         subfolders[:] = sorted(name for name in subfolders if not re.search("test|packages|encodings|_data|__", name))
         for name in sorted(name for name in names if name.endswith(".py")):
             found = _PROSE.findall(Path(folder, name).read_bytes())
-            texts.append(
-                b"".join(docstring + b"\n\n" if docstring else comment for docstring, comment in found).decode(
-                    errors="ignore"
-                )
-            )
+            prose = b"".join(docstring + b"\n\n" if docstring else comment for docstring, comment in found)
+            texts.append(prose.decode(errors="ignore"))
     return [simple_preprocess(paragraph) for text in texts for paragraph in text.split("\n\n")]
 
 

@@ -14,12 +14,10 @@ EXAMPLES = """
   xzcat corpus.xz | w2v train - --model fasttext --save-model model.w2v
 """
 SENTENCE_MARK = "</s>"
+_NEURAL = ("word2vec", "fasttext")
+_ITERATIVE = (*_NEURAL, "glove")
+_ALL = (*_ITERATIVE, "svd")
 # Each flag's keyword, and the models that take it.
-_ALL, _ITERATIVE, _NEURAL = (
-    ("word2vec", "fasttext", "glove", "svd"),
-    ("word2vec", "fasttext", "glove"),
-    ("word2vec", "fasttext"),
-)
 _SETTINGS = {
     "size": ("vector_size", _ALL),
     "window": ("window", _ALL),
@@ -116,7 +114,7 @@ def _as_the_c_tool_has_them(model: Any) -> Any:
     """The vectors after the C tool's first key, which stands for the ends of lines and is never trained."""
     import numpy as np
 
-    from .._training.plan import random_rows
+    from .._training.weights import random_rows
     from ..models import KeyedVectors
 
     wv = model.wv

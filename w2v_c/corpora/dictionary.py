@@ -177,11 +177,8 @@ class Dictionary(SaveLoad, Mapping[int, str]):
 
     def filter_tokens(self, bad_ids: Iterable[int] | None = None, good_ids: Iterable[int] | None = None) -> None:
         """Remove `bad_ids`, or all but `good_ids`, and renumber the rest."""
-        kept = (
-            set(self)
-            .difference(() if bad_ids is None else bad_ids)
-            .intersection(self if good_ids is None else good_ids)
-        )
+        kept = set(self) if good_ids is None else set(self).intersection(good_ids)
+        kept.difference_update(() if bad_ids is None else bad_ids)
         self._renumber({old: new for new, old in enumerate(sorted(kept))})
 
     def compactify(self) -> None:

@@ -43,6 +43,11 @@ class Stretch(NamedTuple):
     stop: int
     position: int
 
+    def size(self) -> tuple[int, int]:
+        """The words and the sentences of the work."""
+        ends = int(np.count_nonzero(self.ids[self.start : self.stop] == SENTENCE_END))
+        return self.stop - self.start - ends, ends
+
 
 @dataclass
 class Counts:

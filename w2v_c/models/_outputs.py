@@ -74,6 +74,7 @@ class OutputModel(VocabularyModel):
             raise RuntimeError("you must first build vocabulary before scoring new data: call build_vocab")
         if not self.hs:
             raise RuntimeError("score needs a model trained with hs=1")
+        self._align_outputs()
         tree, table = self._tree(), lookup_table(self.wv.index_to_key)
         inputs, nodes = (np.ascontiguousarray(each, np.float32) for each in (self.wv.vectors, self.syn1))
         if inputs.shape != (len(table), nodes.shape[1]):

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._arrays import unit_rows
 from .._checks import import_extra
 from .._search import all_cosines, best_of, nearest
-from ..matutils import unit_rows
 from ._store import VectorStore
 
 logger = logging.getLogger(__name__)

@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from .._arrays import row_norms, unit_rows
 from .._checks import check_integer
 from .._formats.saveload import SaveLoad
 from .._limits import MAX_VECTOR_SIZE, MAX_VOCABULARY
-from .._training.plan import random_rows
-from ..matutils import row_norms, unit_rows
+from .._training.weights import with_random_rows
 
 INTEGERS = (int, np.integer)
 
@@ -248,13 +248,3 @@ class VectorStore(SaveLoad):
 
 def _fits(given: np.dtype, held: np.dtype) -> bool:
     return np.can_cast(given, held, "same_kind") or (given.kind in "iu" and held.kind in "iu")
-
-
-def with_random_rows(vectors: np.ndarray, count: int, seed: Any) -> np.ndarray:
-    """`vectors`, cut to `count` rows or continued with random ones."""
-    if len(vectors) >= count:
-        return vectors[:count]
-    if not len(vectors):
-        return random_rows(count, vectors.shape[1], seed).astype(vectors.dtype, copy=False)
-    added = random_rows(count - len(vectors), vectors.shape[1], None if seed is None else [seed, len(vectors)])
-    return np.concatenate([vectors, added], dtype=vectors.dtype)

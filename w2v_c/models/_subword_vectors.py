@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from .._arrays import split_rows, unit_rows
 from .._checks import check_integer
 from .._kernels.subwords import mean_rows, ngram_buckets
 from .._limits import MAX_BUCKETS
-from .._training.tree import split_rows
-from ..matutils import unit_rows
-from ._store import with_random_rows
+from .._training.weights import with_random_rows
 from .keyedvectors import KeyedVectors
 
 

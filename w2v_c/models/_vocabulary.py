@@ -10,8 +10,8 @@ import numpy as np
 from .._checks import check_number
 from .._training import sampling
 from .._training.cluster_corpus import ClusterCorpus
-from .._training.plan import random_outputs
 from .._training.tree import Paths
+from .._training.weights import random_outputs, with_zero_rows
 from ..corpora.encoded import Counts
 from ..corpora.sources import source_of
 from ..utils import TrimRule
@@ -231,24 +231,24 @@ class VocabularyModel(TextModel):
         expandos = self.wv.expandos
         if self._sampled_with != (self.sample, self.sample_rule) or "sample_int" not in expandos:
             chances = sampling.keep_chances(self._counts(), self.sample, self.sample_rule)
-            expandos["sample_int"], self._sampled_with = (
-                sampling.as_thresholds(chances),
-                (self.sample, self.sample_rule),
-            )
+            expandos["sample_int"] = sampling.as_thresholds(chances)
+            self._sampled_with = (self.sample, self.sample_rule)
         return np.ascontiguousarray(expandos["sample_int"], np.uint32)
 
     def _tree(self) -> Paths:
-        """The words' paths. Words that were added since the tree was built join it here."""
+        """The paths of the words that have one: of all, after `_align_outputs`."""
         if "code" not in self.wv.expandos or not hasattr(self, "syn1"):
             raise RuntimeError("hs=1 was set after the vocabulary was built; call build_vocab again")
         codes, points = self.wv.expandos["code"], self.wv.expandos["point"]
         known = next((row + 1 for row in range(len(codes) - 1, -1, -1) if np.ndim(codes[row])), len(codes))
-        tree = Paths.of(codes[:known], points[:known], len(self.syn1))
-        if known < len(self.wv):
-            tree = tree.grafted(self._counts(), len(self.syn1))
-            self.wv.expandos.update(tree.as_attributes())
-            self.syn1 = _with_zero_rows(self.syn1, len(self.syn1) + len(self.wv) - known)
-        return tree
+        return Paths.of(codes[:known], points[:known], len(self.syn1))
+
+    def _graft_new_words(self) -> None:
+        codes = self.wv.expandos.get("code", ())
+        if hasattr(self, "syn1") and len(codes) and (len(codes) < len(self.wv) or not np.ndim(codes[-1])):
+            tree, nodes = self._tree(), len(self.syn1)
+            self.wv.expandos.update(tree.grafted(self._counts(), nodes).as_attributes())
+            self.syn1 = with_zero_rows(self.syn1, nodes + len(self.wv) - (len(tree.starts) - 1))
 
     def prepare_weights(self, update: bool = False) -> None:
         (self.update_weights if update else self.init_weights)()
@@ -272,12 +272,11 @@ class VocabularyModel(TextModel):
             self._start_outputs()
         if self.hs and "code" not in self.wv.expandos:
             self.create_binary_tree()
-        elif self.hs and not np.ndim(self.wv.expandos["code"][-1]):
-            self._tree()
         self._align_outputs()
 
     def _align_outputs(self) -> None:
-        """Make `syn1neg` follow `wv`, where keys have been added, removed or sorted."""
+        """Make the tree and `syn1neg` follow `wv`, where keys have been added, removed or sorted."""
+        self._graft_new_words()
         keys, owners = self.wv.index_to_key, self._rows_of
         if hasattr(self, "syn1neg") and owners != keys:
             if owners and len(owners) == len(self.syn1neg) and keys[: len(owners)] != owners:
@@ -285,8 +284,8 @@ class VocabularyModel(TextModel):
                 rows = [old_rows.get(key, -1) for key in keys]
                 is_renaming = len(keys) == len(owners) and all(row in (-1, at) for at, row in enumerate(rows))
                 if not is_renaming:
-                    self.syn1neg = _with_zero_rows(self.syn1neg, len(owners) + 1)[rows]
-            self.syn1neg = _with_zero_rows(self.syn1neg, len(keys))
+                    self.syn1neg = with_zero_rows(self.syn1neg, len(owners) + 1)[rows]
+            self.syn1neg = with_zero_rows(self.syn1neg, len(keys))
         self._rows_of = list(keys)
 
     def reset_from(self, other_model: "VocabularyModel") -> None:
@@ -305,11 +304,3 @@ class VocabularyModel(TextModel):
         report = {**(report or {}), "vocab": words * (700 if self.hs else 500), "vectors": matrix}
         report.update({name: matrix for name, used in (("syn1", self.hs), ("syn1neg", self.negative)) if used})
         return {**report, "total": sum(report.values())}
-
-
-def _with_zero_rows(matrix: np.ndarray, count: int) -> np.ndarray:
-    if len(matrix) >= count:
-        return matrix
-    grown = np.zeros((count, matrix.shape[1]), np.float32)
-    grown[: len(matrix)] = matrix
-    return grown

@@ -8,8 +8,9 @@ import numpy as np
 
 from .._formats import fasttext as facebook
 from .._training import sampling
-from .._training.plan import Plan, as_locks
+from .._training.plan import Plan
 from .._training.tree import Paths
+from .._training.weights import as_locks
 from ..utils import TrimRule
 from ._subword_vectors import FastTextKeyedVectors, ft_ngram_hashes
 from .word2vec import MAX_WORDS_IN_BATCH, Word2Vec
@@ -173,6 +174,7 @@ def save_facebook_model(
 ) -> None:
     """Write a `.bin` file that fastText itself can load."""
     wv, counts = model.wv, model._counts()
+    model._align_outputs()
     if not model.hs:
         outputs = model._output_vectors("save_facebook_model")
     elif np.array_equal(model._tree().steps, Paths.of_fasttext(counts).steps):

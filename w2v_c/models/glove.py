@@ -12,8 +12,8 @@ from .._kernels.cooccurrence import arrange_entries
 from .._limits import MAX_VECTOR_SIZE
 from .._threads import Crew, run_all, slices
 from .._training.epochs import DIVERGED, DivergenceError
-from .._training.plan import random_rows
 from .._training.progress import Progress
+from .._training.weights import random_rows
 from .cooccurrence import PairModel
 from .keyedvectors import KeyedVectors
 
@@ -44,7 +44,7 @@ class Glove(PairModel):
         super().__init__(window, distance_weights, **reading)
         self.vector_size = size = check_integer("vector_size", vector_size, 1, MAX_VECTOR_SIZE)
         self.epochs, self.alpha = check_integer("epochs", epochs, 1), check_positive("alpha", alpha)
-        self.x_max, self.power, self.seed = (check_positive("x_max", x_max), check_number("power", power, 0), seed)
+        self.x_max, self.power, self.seed = check_positive("x_max", x_max), check_number("power", power, 0), seed
         matrix, keys, counts = self._pairs_to_learn(sentences, corpus_file)
         blocks = self._shuffled_blocks(matrix)
         del matrix

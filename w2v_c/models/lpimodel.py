@@ -7,10 +7,11 @@ import numpy as np
 import scipy
 
 from .. import _bags
+from .._bags import csr_arrays
 from .._checks import check_integer
 from .._kernels import fastest_module
 from .._search import best_of
-from .._svd import csr_arrays, truncated_svd, with_fixed_signs
+from .._svd import truncated_svd, with_fixed_signs
 from .._threads import run_all, slices
 from ._transform import TopicModel
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from .. import _bags
+from .._bags import csr_arrays, even_cuts
 from .._checks import check_integer, check_number
 from .._kernels import fastest_module
-from .._svd import csr_arrays, even_cuts
 from .._threads import Crew
 from ._transform import TopicModel
 
@@ -39,10 +39,7 @@ class Em:
     ) -> tuple[float, Any]:
         def work(member: int) -> tuple[float, Any]:
             part = self.parts[member]
-            sums = (
-                (None if document_sums is None else document_sums[part]),
-                np.zeros_like(words) if moves_words else None,
-            )
+            sums = None if document_sums is None else document_sums[part], np.zeros_like(words) if moves_words else None
             starts = self.indptr[part.start : part.stop + 1]
             return fastest_module().plsa_pass(starts, self.indices, self.data, documents[part], words, *sums), sums[1]
 
@@ -99,11 +96,9 @@ class PlsaModel(TopicModel):
         workers: int | None = None,
     ) -> None:
         super().__init__(corpus, num_topics, id2word, workers)
-        self.iterations, self.held_out = (
-            check_integer("iterations", iterations, 1),
-            check_number("held_out", held_out, 0, 0.5),
-        )
-        self.tempering, self.beta = (check_number("tempering", tempering, 0.1, 1), check_number("beta", beta, 0.01, 1))
+        self.iterations = check_integer("iterations", iterations, 1)
+        self.held_out = check_number("held_out", held_out, 0, 0.5)
+        self.tempering, self.beta = check_number("tempering", tempering, 0.1, 1), check_number("beta", beta, 0.01, 1)
         self.tolerance, self.seed = check_number("tolerance", tolerance, 0), seed
         self.fold_in_steps = check_integer("fold_in_steps", fold_in_steps, 1)
         counts = _as_counts(self._read_all(corpus))
@@ -131,7 +126,7 @@ class PlsaModel(TopicModel):
             aside = random.binomial(counts.data.astype(np.int64), self.held_out)
         else:
             aside = counts.data * (random.random(counts.nnz) < self.held_out)
-        kept, held = (_bags.with_data(counts, counts.data - aside), _bags.with_data(counts, aside.astype(float)))
+        kept, held = _bags.with_data(counts, counts.data - aside), _bags.with_data(counts, aside.astype(float))
         # A word that is only among the held-out counts has no chance under any model.
         held.data *= np.bincount(kept.indices, kept.data, self.num_terms)[held.indices] > 0
         kept.eliminate_zeros()

@@ -50,12 +50,8 @@ def _smart_local(batch: Any, letter: str) -> np.ndarray:
             return 1 + np.log2(counts)
         case "d":
             return 1 + np.log2(1 + np.log2(counts))
-        case "a":
-            return (
-                0.5 + 0.5 * counts / _bags.for_entries(batch, batch.max(axis=1).toarray().ravel())
-                if len(counts)
-                else counts
-            )
+        case "a" if len(counts):
+            return 0.5 + 0.5 * counts / _bags.for_entries(batch, batch.max(axis=1).toarray().ravel())
         case "L":
             means = _bags.row_sums(batch, counts) / np.maximum(np.diff(batch.indptr), 1)
             return (1 + np.log2(counts)) / (1 + np.log2(_bags.for_entries(batch, means)))
@@ -90,10 +86,8 @@ class TfidfModel(Transformation):
         self.cfs = self.term_lens = None
         self.idfs: dict[int, float] | None = None
         if dictionary is not None:
-            self.cfs, self.term_lens = (
-                dict(dictionary.cfs),
-                {term: len(word) for word, term in dictionary.token2id.items()},
-            )
+            self.cfs = dict(dictionary.cfs)
+            self.term_lens = {term: len(word) for word, term in dictionary.token2id.items()}
             self._fit(dict(dictionary.dfs), dictionary.num_docs, dictionary.num_nnz)
         elif self.smartirs and self.smartirs[2] == "b":
             raise ValueError("smartirs normalization 'b' counts characters, so it needs dictionary=")
@@ -111,10 +105,8 @@ class TfidfModel(Transformation):
         frequencies, documents = np.zeros(0, np.int64), 0
         for batch in map(_canonical, _bags.batches(corpus)):
             found = np.bincount(batch.indices, minlength=len(frequencies))
-            frequencies, documents = (
-                found + np.pad(frequencies, (0, len(found) - len(frequencies))),
-                documents + batch.shape[0],
-            )
+            frequencies = found + np.pad(frequencies, (0, len(found) - len(frequencies)))
+            documents = documents + batch.shape[0]
         terms = np.flatnonzero(frequencies)
         self._fit(
             dict(zip(terms.tolist(), frequencies[terms].tolist(), strict=True)), documents, int(frequencies.sum())
@@ -144,9 +136,9 @@ class TfidfModel(Transformation):
 
     def _norm(self) -> Any:
         """`normalize` as a SMART letter, unless it is a function of the user's."""
-        return (
-            "c" if self.normalize in (True, unitvec) else "n" if self.normalize in (False, identity) else self.normalize
-        )
+        if self.normalize in (True, unitvec):
+            return "c"
+        return "n" if self.normalize in (False, identity) else self.normalize
 
     def _transform(self, batch: Any, **options: Any) -> Any:
         if self.idfs is None:

@@ -19,10 +19,11 @@ from .._training import sampling
 from .._training.checkpoint import Checkpoint
 from .._training.cluster import ClusterEngine
 from .._training.epochs import DivergenceError, Engine, Size
-from .._training.plan import Plan, as_locks
+from .._training.plan import Plan
 from .._training.progress import Progress
 from .._training.replicas import ReplicaThreads
 from .._training.run import Position, Run, StopTraining
+from .._training.weights import as_locks
 from ..corpora.encoded import MEMORY_BUDGET, EncodedCorpus, lookup_table, stream
 from ..corpora.readers import MAX_WORDS_IN_BATCH, BrownCorpus, LineSentence, PathLineSentences, Text8Corpus
 from ..corpora.sources import source_of
@@ -119,7 +120,7 @@ class Word2Vec(OutputModel):
         self.alpha, self.min_alpha, self.epochs = alpha, min_alpha, epochs
         self.null_word, self.sorted_vocab = null_word, sorted_vocab
         self.hashfxn, self.batch_words, self.comment = hashfxn, batch_words, comment
-        self.compute_loss, self.callbacks, self.progress = (bool(compute_loss), tuple(callbacks or ()), progress)
+        self.compute_loss, self.callbacks, self.progress = bool(compute_loss), tuple(callbacks or ()), progress
         self.kernel, self.deterministic, self.client = kernel, deterministic, client
         self._check_settings()
         self.seed = None if seed is None else check_integer("seed", seed, 0, 2**32 - 1)
@@ -261,7 +262,7 @@ class Word2Vec(OutputModel):
             source = source_of(corpus_iterable, corpus_file, self.encoding)
             table = self._memo.get("keys", list(keys), lambda: lookup_table(keys))
             if source.changes and any(told):
-                return (engine(partial(stream, source, table, workers=reading.workers), reading.workers), told, None)
+                return engine(partial(stream, source, table, workers=reading.workers), reading.workers), told, None
             corpus = EncodedCorpus(source, reading, not source.changes, table)
         size = Size(corpus.word_count, corpus.sentence_count)
         if not size.words:
@@ -269,7 +270,7 @@ class Word2Vec(OutputModel):
         if any(stated not in (None, real) for stated, real in zip(told, size, strict=True)):
             logger.warning("train() was told of a corpus of %s; going by its real %s", told, size)
         if self.client is not None:
-            return ClusterEngine(corpus, keys), size, corpus
+            return ClusterEngine(corpus, keys, self.deterministic), size, corpus
         return engine(corpus.stretches, reading.workers), size, corpus
 
     def _identity(self, corpus: Any, size: Size) -> dict[str, Any]:
@@ -351,7 +352,6 @@ class Word2Vec(OutputModel):
 
     def _plan(self) -> Plan:
         self._check_settings()
-        tree = self._tree() if self.hs else None  # first, as it may add rows to syn1
         counts, matrices, thresholds = self._counts(), self._matrices(), self._keep_thresholds()
         if thresholds.shape != counts.shape or not (counts >= 0).all():
             raise ValueError("the count or sample_int attributes of wv do not fit its keys")
@@ -376,9 +376,11 @@ class Word2Vec(OutputModel):
             if self.kernel == "auto" and plan.would_overshoot(counts, self.alpha):
                 plan.kernel = "blas"
             plan.aliases = self._memo.get("aliases", inputs, lambda: alias_table(noise))
-        if tree is not None:
-            plan.path_starts, plan.path_steps = tree
-        if check_workers(self.workers) > 1:
+        if self.hs:
+            plan.path_starts, plan.path_steps = self._tree()
+            if len(plan.path_starts) != len(counts) + 1:
+                raise ValueError("the code and point attributes of wv do not fit its keys")
+        if check_workers(self.workers) > 1 or self.client is not None:
             plan.hot_rows = plan.find_hot_rows(counts, noise)
         return plan
 

@@ -47,12 +47,8 @@ class _Similarity(SaveLoad):
 
     def _query(self, query: Any, normalize: bool) -> Any:
         features = self.index.shape[1]
-        if (
-            isinstance(query, np.ndarray)
-            and query.ndim == 1
-            or _bags.is_sparse(query)
-            and query.shape[0] == 1 < features
-        ):
+        is_one_row = _bags.is_sparse(query) and query.shape[0] == 1 < features
+        if is_one_row or (isinstance(query, np.ndarray) and query.ndim == 1):
             is_corpus, corpus = False, query.reshape(-1, 1)
         elif isinstance(query, np.ndarray) or _bags.is_sparse(query):
             is_corpus, corpus = True, _documents_in_columns(query, features)

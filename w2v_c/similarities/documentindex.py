@@ -8,10 +8,11 @@ import numpy as np
 import scipy
 
 from .. import _bags
+from .._arrays import unit_rows
 from .._checks import check_choice, check_integer, check_number
 from .._formats.saveload import SaveLoad
 from ..corpora import Dictionary
-from ..matutils import argsort, unit_rows
+from ..matutils import argsort
 from ..models import LpiModel, LsiModel, PlsaModel, TfidfModel, Word2Vec
 from ._terms import STOP_WORDS, words_of
 
@@ -85,9 +86,8 @@ class DocumentIndex(SaveLoad):
     """Searches raw `texts`, which are strings or a mapping from ids to them.
 
     A score is `term_weight` times the TF-IDF cosine plus the rest times the `method`'s cosine; rare
-    words in a query raise the first share. For
-    "desm", `model` is a `Word2Vec` of lower-case words; without it, one is trained on the texts.
-    Further keywords go to the method's model.
+    words in a query raise the first share. For "desm", `model` is a `Word2Vec` of lower-case words;
+    without it, one is trained on the texts. Further keywords go to the method's model.
     """
 
     def __init__(
@@ -126,11 +126,8 @@ class DocumentIndex(SaveLoad):
             self._space = _DualEmbedding(model or _trained_on(documents, num_topics, options), *fitted, self.dictionary)
         elif method != "tfidf":
             # Topics find related words only if there are far fewer of them than documents.
-            topics = (
-                max(min(64 if method == "plsa" else 100, min(self._counts.shape) // 2), 1)
-                if num_topics is None
-                else num_topics
-            )
+            usual = max(min(64 if method == "plsa" else 100, min(self._counts.shape) // 2), 1)
+            topics = usual if num_topics is None else num_topics
             kind = {"lsi": LsiModel, "plsa": PlsaModel, "lpi": LpiModel}[method]
             self._space = (_Aspects if method == "plsa" else _Topics)(kind, *fitted, num_topics=topics, **options)
         self.vectors = self._place(self._counts)
