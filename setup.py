@@ -10,7 +10,7 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
 KERNELS = Path("w2v_c/_kernels")
-TILED_FLAGS = {"baseline": [], "avx2": ["-mavx2", "-mfma", "-mprfchw"], "avx512": ["-mavx512f", "-mfma", "-mprfchw"]}
+TILED_FLAGS = {"baseline": [], "avx2": ["-mavx2", "-mfma"], "avx512": ["-mavx512f", "-mfma"]}
 # Tile shapes are constant arguments, which only forced inlining turns into unrolled register code.
 FORCE_INLINE = ("CYTHON_INLINE", "inline __attribute__((always_inline))")
 
@@ -45,6 +45,8 @@ class BuildKernels(build_ext):
         for extension in self.extensions:
             name = extension.name.rpartition(".")[2]
             flags = ["-O3", "-g0", "-fno-math-errno", *TILED_FLAGS.get(name, ())] if has_vectors else []
+            if is_x86 and name in ("rows", "avx2", "avx512"):
+                flags.append("-mprfchw")  # prefetch to write; a CPU that lacks it skips the instruction
             extension.extra_compile_args += [f"/clang:{flag}" if is_msvc else flag for flag in flags]
             if name in TILED_FLAGS:
                 extension.define_macros.append(FORCE_INLINE)

@@ -40,8 +40,11 @@ class MatrixCorpus:
 
 def bags_of(batch: Any, eps: float = 1e-9) -> Iterator[Bag]:
     if not is_sparse(batch):
-        batch = scipy.sparse.csr_matrix(np.where(np.abs(batch) > eps, batch, 0))
-    elif not batch.has_sorted_indices:
+        for row, is_kept in zip(batch, np.abs(batch) > eps, strict=True):
+            terms = is_kept.nonzero()[0]
+            yield list(zip(terms.tolist(), row[terms].tolist(), strict=True))
+        return
+    if not batch.has_sorted_indices:
         batch = batch.sorted_indices()
     for start, stop in pairwise(batch.indptr.tolist()):
         yield list(zip(batch.indices[start:stop].tolist(), batch.data[start:stop].tolist(), strict=True))
@@ -61,7 +64,7 @@ def split_kind(value: Any) -> tuple[bool, Any]:
     return not is_bag, chain(head, items) if items is value else value
 
 
-def from_pairs(documents: list[Any]) -> Any:
+def _arrays_of(documents: list[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     try:
         weights, ids, starts = pairs_to_arrays([each if type(each) is list else list(each) for each in documents])
     except (TypeError, ValueError) as error:
@@ -70,8 +73,34 @@ def from_pairs(documents: list[Any]) -> Any:
         ) from None
     if (bad := ~((ids >= 0) & (ids <= MAX_TERM_ID) & (ids == np.floor(ids)))).any():
         raise ValueError(f"the term id {ids[bad][0]:.15g} is not a whole number from 0 to {MAX_TERM_ID:,}")
-    shape = len(documents), int(ids.max(initial=-1)) + 1
-    return scipy.sparse.csr_matrix((weights, ids.astype(np.int32), starts), shape=shape)
+    return weights, ids.astype(np.int32), starts
+
+
+def from_pairs(documents: list[Any]) -> Any:
+    weights, ids, starts = _arrays_of(documents)
+    return scipy.sparse.csr_matrix((weights, ids, starts), shape=(len(documents), int(ids.max(initial=-1)) + 1))
+
+
+def entries_of(bag: Any, terms: int) -> tuple[np.ndarray, np.ndarray]:
+    """The ids and weights of one bag. Making a sparse matrix of it would take longer than the work on it."""
+    weights, ids, _ = _arrays_of([bag])
+    _check_finite(weights)
+    _check_range(ids, terms)
+    return ids, weights
+
+
+def as_dense(bag: Any, terms: int) -> np.ndarray:
+    return np.bincount(*entries_of(bag, terms), terms).astype(float, copy=False)
+
+
+def _check_finite(weights: np.ndarray) -> None:
+    if not np.isfinite(weights).all():
+        raise ValueError("a document has a weight that is NaN or infinite")
+
+
+def _check_range(ids: np.ndarray, terms: int) -> None:
+    if (highest := ids.max(initial=-1)) >= terms:
+        raise ValueError(f"the term id {highest} is out of range: there are {terms} terms, numbered from 0")
 
 
 def _unchecked_batches(corpus: Any) -> Iterator[Any]:
@@ -92,8 +121,7 @@ def _unchecked_batches(corpus: Any) -> Iterator[Any]:
 def batches(corpus: Any, terms: int | None = None, dense_ok: bool = False) -> Iterator[Any]:
     """The corpus as CSR matrices with a row for each document, `terms` wide if that is given."""
     for batch in _unchecked_batches(corpus):
-        if not np.isfinite(batch.data if is_sparse(batch) else batch).all():
-            raise ValueError("a document has a weight that is NaN or infinite")
+        _check_finite(batch.data if is_sparse(batch) else batch)
         if not (dense_ok and not is_sparse(batch) and terms in (None, batch.shape[1])):
             batch = scipy.sparse.csr_matrix(batch)
             batch = batch if terms is None else widened(batch, terms)
@@ -101,8 +129,8 @@ def batches(corpus: Any, terms: int | None = None, dense_ok: bool = False) -> It
 
 
 def widened(batch: Any, terms: int) -> Any:
-    if batch.shape[1] > terms and (highest := batch.indices.max(initial=-1)) >= terms:
-        raise ValueError(f"the term id {highest} is out of range: there are {terms} terms, numbered from 0")
+    if batch.shape[1] > terms:
+        _check_range(batch.indices, terms)
     return scipy.sparse.csr_matrix((batch.data, batch.indices, batch.indptr), shape=(batch.shape[0], terms))
 
 

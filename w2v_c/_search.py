@@ -28,8 +28,11 @@ def all_cosines(vectors: np.ndarray, unit: np.ndarray) -> np.ndarray:
         raise ValueError(f"expected a vector of {vectors.shape[1]} numbers, not one of shape {unit.shape}")
     scores, unit = np.empty(len(vectors), np.float32), _as_float32(unit)
     cosines = getattr(fastest_module(), "cosines", _cosines_without_simd)
-    workers = min(usable_cores(), 1 + vectors.size // _THREAD_WORTH)
     is_ready = vectors.dtype == np.float32 and vectors.flags.c_contiguous
+    if is_ready and vectors.size < _THREAD_WORTH:
+        cosines(vectors, unit, scores)
+        return scores
+    workers = min(usable_cores(), 1 + vectors.size // _THREAD_WORTH)
     parts = slices(len(vectors), -(-len(vectors) // workers) if is_ready else _BLOCK // vectors.shape[1])
 
     def score(member: int) -> None:
@@ -50,8 +53,8 @@ def _empty_heaps(rows: int, count: int) -> Ranking:
 
 
 def _in_order(best: np.ndarray, indices: np.ndarray) -> Ranking:
-    order = np.lexsort((indices, -best), axis=-1)
-    return np.take_along_axis(best, order, -1), np.take_along_axis(indices, order, -1)
+    order = np.arange(len(best))[:, None], np.lexsort((indices, -best), axis=-1)
+    return best[order], indices[order]
 
 
 def best_of(scores: np.ndarray, count: int) -> Ranking:

@@ -1,5 +1,6 @@
 """Vector helpers, and conversions between lists of (id, weight) pairs and matrices, under gensim's names."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -33,18 +34,17 @@ def unitvec(vec: Any, norm: str = "l2", return_norm: bool = False) -> Any:
 
 def cossim(vec1: Bag, vec2: Bag) -> float:
     """The cosine of two bags of words."""
-    first, second = dict(unitvec(vec1)), dict(unitvec(vec2))
-    return float(sum(weight * second.get(term, 0.0) for term, weight in first.items()))
+    first, second = dict(vec1), dict(vec2)
+    product = sum(first[term] * second[term] for term in first.keys() & second.keys())
+    return float(product / (math.hypot(*first.values()) * math.hypot(*second.values()) or 1))
 
 
 def sparse2full(doc: Bag, length: int) -> np.ndarray:
-    return corpus2dense([doc], length)[:, 0]
+    return _bags.as_dense(doc, length).astype(np.float32)
 
 
 def full2sparse(vec: Any, eps: float = 1e-9) -> Bag:
-    values = np.asarray(vec, float).ravel()
-    terms = np.flatnonzero(np.abs(values) > eps)
-    return list(zip(terms.tolist(), values[terms].tolist(), strict=True))
+    return next(_bags.bags_of(np.asarray(vec, float).reshape(1, -1), eps))
 
 
 dense2vec = full2sparse
@@ -105,7 +105,9 @@ class Sparse2Corpus(MatrixCorpus):
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, int | np.integer):
-            return next(_bags.bags_of(self.sparse[:, [key]].T))
+            number, matrix = range(len(self))[key], self.sparse
+            part = slice(matrix.indptr[number], matrix.indptr[number + 1])
+            return sorted(zip(matrix.indices[part].tolist(), matrix.data[part].tolist(), strict=True))
         return Sparse2Corpus(self.sparse[:, key])
 
 

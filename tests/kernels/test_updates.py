@@ -26,7 +26,7 @@ VARIANTS = [
     {"skip_gram": False, "spare_input": True},
     {"skip_gram": True, "locked": True},
     {"skip_gram": False, "locked": True},
-    {"skip_gram": True, "tree": True, "hot_rows": {"inputs": 5, "outputs": 9, "nodes": 7}},
+    {"skip_gram": True, "tree": True, "hot_rows": {"inputs": (2, 5), "outputs": (9, 9), "nodes": (0, 7)}},
 ]
 
 
@@ -261,3 +261,12 @@ def test_the_tiled_kernels_expected_gradient_is_the_c_tools(kernel, skip_gram):
 
     tiled, pairwise = mean_step(kernel), mean_step("blas")
     assert np.linalg.norm(tiled - pairwise) < 0.025 * np.linalg.norm(pairwise)
+
+
+@pytest.mark.parametrize("merge_every", [1, 3, 100])
+def test_private_rows_lose_no_change_however_seldom_they_are_merged(merge_every):
+    plain, ids = make_case("auto", chunk_length=32)
+    private, _ = make_case("auto", chunk_length=32, merge_every=merge_every, hot_rows={"outputs": (4, 30)})
+    for plan in (plain, private):
+        plan.new_kernel().train(ids, 0, len(ids), SEED, 0, ALPHA, ALPHA)
+    np.testing.assert_allclose(private.matrices["outputs"], plain.matrices["outputs"], atol=1e-5)

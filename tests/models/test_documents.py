@@ -158,3 +158,12 @@ def test_each_reduction_saves_and_names_a_bad_id(kind, tmp_path):
         model[COUNTS.T]
     with pytest.raises(TypeError, match="doc2bow"):
         model[["a", "token"]]
+
+
+@pytest.mark.parametrize("kind", [TfidfModel, LsiModel, LpiModel])
+def test_one_bag_is_mapped_and_checked_as_a_corpus_is(kind):
+    model = kind(BAGS) if kind is TfidfModel else kind(BAGS, 5)
+    np.testing.assert_allclose(dense([model[bag[::-1]] for bag in BAGS]), dense(model[BAGS]), atol=1e-9)
+    for bag, message in (([(0, np.nan)], "NaN"), ([(-1, 1)], "whole number"), (["some", "words"], "pairs")):
+        with pytest.raises((ValueError, TypeError), match=message):
+            model[bag]

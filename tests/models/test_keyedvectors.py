@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 from w2v_c import KeyedVectors
 
@@ -97,8 +98,20 @@ def test_a_batch_answers_as_single_queries_do():
             answers[::50] + answers[-2:],
             [wv.most_similar(each, topn=4, **options) for each in queries[::50] + queries[-2:]],
         )
+    assert_alike(wv.most_similar_batch(KEYS[:9]), [wv.most_similar(key) for key in KEYS[:9]])
     assert_alike(wv.most_similar_batch([["k1", "k2"]], negatives=["k3"])[0], wv.most_similar(["k1", "k2"], "k3"))
     assert {key for key, _ in wv.most_similar("k1", among=["k1", "k8", "k9"])} == {"k8", "k9"}
+
+
+@pytest.mark.parametrize(("rows", "size", "queries"), [(1, 1, 1), (50, 7, 5), (20_000, 33, 70), (400, 100, 2100)])
+def test_batches_rank_as_numpy_does(rows, size, queries):
+    random = np.random.default_rng(0)
+    wv, asked = KeyedVectors(size), random.standard_normal((queries, size))
+    wv.add_vectors(list(range(rows)), random.standard_normal((rows, size)))
+    cosines = 1 - cdist(asked, wv.vectors, "cosine")
+    found = np.array(wv.most_similar_batch(list(asked), topn=3))
+    np.testing.assert_allclose(found[:, :, 1], -np.sort(-cosines)[:, :3], atol=1e-5)
+    np.testing.assert_allclose(found[:, :, 1], np.take_along_axis(cosines, found[:, :, 0].astype(int), 1), atol=1e-5)
 
 
 def test_cosines_are_true_after_any_change():

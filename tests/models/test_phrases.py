@@ -46,6 +46,9 @@ def test_two_passes_find_what_gensim_finds_and_frozen_equals_live(options):
         ours.add_vocab(iter(corpus[900:]))
         theirs.add_vocab(corpus[900:])
         assert dict(ours.vocab) == theirs.vocab and ours.corpus_word_count == theirs.corpus_word_count
+        for sentence in corpus[:40]:  # right after the counts change, a sentence is scored on its own
+            ours.add_vocab([])
+            assert ours[sentence] == theirs[sentence] and ours._found is None
         assert ours.find_phrases(corpus) == pytest.approx(theirs.find_phrases(corpus))
         joined = list(theirs[corpus])
         for model in (ours, ours.freeze(), pickle.loads(pickle.dumps(ours.freeze()))):

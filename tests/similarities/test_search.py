@@ -4,6 +4,7 @@ from scipy import sparse
 from support import topic_sentences
 
 from w2v_c import Word2Vec, matutils
+from w2v_c._arrays import unit_rows
 from w2v_c.similarities import DocumentIndex, MatrixSimilarity, SparseMatrixSimilarity
 
 TEXTS = [" ".join(sentence).upper() + "." for sentence in topic_sentences(400, length=8)]
@@ -13,7 +14,7 @@ METHODS = ["tfidf", "lsi", "plsa", "lpi", "desm"]
 @pytest.mark.parametrize("kind", [MatrixSimilarity, SparseMatrixSimilarity])
 def test_an_index_gives_cosines_for_bags_and_matrices_alike(kind, tmp_path):
     rows = sparse.random(30, 12, 0.3, "csr", random_state=0)
-    bags, units = list(matutils.Sparse2Corpus(rows.T)), matutils.unit_rows(rows.toarray())
+    bags, units = list(matutils.Sparse2Corpus(rows.T)), unit_rows(rows.toarray())
     expected = units @ units.T
     for corpus in (bags, rows, rows.T, iter(bags)):
         index = kind(corpus, num_features=12)
@@ -76,8 +77,8 @@ def test_desm_is_the_mean_cosine_of_in_vectors_with_the_out_centroid(sentences):
     words = model.wv.index_to_key
     counts = np.array([[text.lower()[:-1].split().count(word) for word in words] for text in [*TEXTS, "t1w1 t1w2."]])
     weights = (1 + np.log2(counts.clip(1))) * (counts > 0) * np.log2(401 / (counts[:-1] > 0).sum(axis=0).clip(1))
-    centroids = matutils.unit_rows(weights[:-1] @ matutils.unit_rows(model.syn1neg))
-    cosines = model.wv.get_normed_vectors() @ matutils.unit_rows(centroids - centroids.mean(axis=0))[hit.id]
+    centroids = unit_rows(weights[:-1] @ unit_rows(model.syn1neg))
+    cosines = model.wv.get_normed_vectors() @ unit_rows(centroids - centroids.mean(axis=0))[hit.id]
     assert hit.score == pytest.approx(np.average(cosines, weights=weights[-1]), abs=1e-5)
 
 

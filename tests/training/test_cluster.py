@@ -97,3 +97,12 @@ def test_a_worker_killed_in_mid_epoch_costs_only_time(client, shards, monkeypatc
     model = Word2Vec(corpus_file=shards, client=client, **SETTINGS)
     assert "a worker was lost" in caplog.text and 0 < rounds[12].start < 1
     np.testing.assert_array_equal(model.wv.vectors, expected.wv.vectors)
+
+
+def test_a_worker_with_many_threads_learns_and_can_be_deterministic(shards):
+    options = {"n_workers": 2, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster, set_as_default=False) as client:
+        shared = Word2Vec(corpus_file=shards, client=client, **SETTINGS)
+        first, second = (Word2Vec(corpus_file=shards, client=client, deterministic=True, **SETTINGS) for _ in range(2))
+    assert min(purity(shared.wv), purity(first.wv)) > 0.95
+    np.testing.assert_array_equal(first.wv.vectors, second.wv.vectors)

@@ -7,6 +7,9 @@ import pytest
 from support import purity, run_python
 
 from w2v_c import FastText, Word2Vec
+from w2v_c._training.epochs import Job
+from w2v_c._training.replicas import Replica, Team
+from w2v_c.corpora.encoded import Stretch
 
 SETTINGS = {"vector_size": 16, "sample": 0, "deterministic": True, "workers": 3, "epochs": 3}
 
@@ -58,3 +61,14 @@ def test_a_finished_checkpoint_is_reused_and_another_runs_is_refused(sentences, 
         Word2Vec(sentences, window=3, **settings)
     with pytest.raises(ValueError, match="differs in: corpus"):
         Word2Vec([*sentences[:-2], sentences[-1], sentences[-2]], **settings)
+
+
+def test_a_team_reports_the_rows_that_it_moved_and_leaves_the_shared_ones(model):
+    plan, ids = model._plan(0), np.array([3, 5, 8, 5, -1] * 50, np.int32)
+    before = {name: matrix.copy() for name, matrix in plan.matrices.items()}
+    jobs = [Job(Stretch(ids, 0, len(ids), 0), 1, 0.02, 0.02)]
+    (_, ours), (_, expected) = Team(plan, 2).train(jobs), Replica(plan).train(jobs)
+    assert ours["inputs"][0].tolist() == [3, 5, 8]
+    for name, (rows, values) in expected.items():
+        np.testing.assert_array_equal(plan.matrices[name], before[name])
+        np.testing.assert_allclose(ours[name][1][np.searchsorted(ours[name][0], rows)], values, atol=1e-6)

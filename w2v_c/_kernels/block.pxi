@@ -32,10 +32,11 @@ cdef struct Block:
     float* gradient
     float loss[16]  # summed lane by lane
     float decisions[16]
-    const float* coming[MAX_COMING + MAX_COLUMNS]  # cache lines of later blocks
-    const float* idle[MAX_COLUMNS]
+    const float* coming[MAX_COMING]  # cache lines of later blocks
     Py_ssize_t coming_count
     Py_ssize_t coming_done
+    Py_ssize_t work  # since `set_pace`
+    Py_ssize_t pace  # lines for each 65,536 of that
 
 
 cdef inline vec load(const float* source, bint ragged, int count) noexcept nogil:
@@ -50,7 +51,7 @@ cdef inline void store(float* target, vec value, bint ragged, int count) noexcep
 
 
 cdef inline void expect(Block* block, const float* row) noexcept nogil:
-    """Queue a row to be prefetched. Lines go out one at a time between the sums: a burst would stall them."""
+    """Queue a row to be prefetched. Lines go out a few at a time between the sums: a burst would stall them."""
     cdef Py_ssize_t line
     cdef const float** lines = block.coming + block.coming_count
     if block.coming_count + block.lines + 8 <= MAX_COMING:
@@ -61,18 +62,25 @@ cdef inline void expect(Block* block, const float* row) noexcept nogil:
         block.coming_count += ((<size_t>row >> 2 & 15) + block.size + 15) >> 4
 
 
-cdef inline const float** next_lines(Block* block, Py_ssize_t count) noexcept nogil:
-    """The next `count` lines to prefetch, made up with idle ones."""
-    cdef const float** lines = block.coming + block.coming_done
-    cdef Py_ssize_t line
-    if block.coming_count == 0:
-        return block.idle
-    block.coming_done += count
-    if block.coming_done >= block.coming_count:
-        for line in range(block.coming_count, block.coming_done):
-            block.coming[line] = block.error
-        block.coming_done = block.coming_count = 0
-    return lines
+cdef inline void prefetch_during(Block* block, Py_ssize_t work) noexcept nogil:
+    """Send off the lines that are due in the time of so many vector multiply-adds."""
+    cdef Py_ssize_t line, end
+    block.work += work
+    if block.coming_done < block.coming_count:
+        end = min(block.coming_done + 3 + (work * block.pace >> 16), block.coming_count)
+        for line in range(block.coming_done, end):
+            prefetch_to_write(block.coming[line])
+        block.coming_done = end
+
+
+cdef inline void set_pace(Block* block) noexcept nogil:
+    """Between tiles: expect as many lines and as much work in the next as in the last, and spread them evenly."""
+    cdef Py_ssize_t line, left = block.coming_count - block.coming_done
+    block.pace = <Py_ssize_t>(<float>65536 * block.coming_count / (block.work + 64))
+    for line in range(left):
+        block.coming[line] = block.coming[block.coming_done + line]
+    block.coming_count = left
+    block.coming_done = block.work = 0
 
 
 cdef inline void add_products(const Block* block, float** rows, Py_ssize_t offset, vec* sums,
@@ -127,9 +135,7 @@ cdef inline vec softplus_tail(vec tail) noexcept nogil:
 
 
 cdef inline void find_gradient(Block* block, float alpha, int height) noexcept nogil:
-    cdef Py_ssize_t line, tile, tiles = (block.columns * height + LANES - 1) // LANES
-    cdef Py_ssize_t later = block.columns * block.size // 48 if height == HEIGHT else 0  # left to `exchange`
-    cdef const float** lines
+    cdef Py_ssize_t tile, tiles = (block.columns * height + LANES - 1) // LANES
     cdef vec half = vec_splat(0.5)
     cdef vec loss = vec_load(block.loss), decisions = vec_load(block.decisions)
     cdef vec score, margin, tail, positive, total
@@ -138,10 +144,7 @@ cdef inline void find_gradient(Block* block, float alpha, int height) noexcept n
     vec_store(block.positive + block.columns * height, vec_splat(0))
     vec_store(block.total + block.columns * height, vec_splat(0))
     for tile in range(tiles):
-        if block.coming_count - block.coming_done > later:
-            lines = next_lines(block, 12)
-            for line in range(12):
-                prefetch_to_write(lines[line])
+        prefetch_during(block, block.stride)
         vec_store(block.gradient + tile * LANES,
                   score_tile(block, block.rows + tile * (LANES // height), height))
     for tile in range(tiles):
@@ -169,15 +172,18 @@ cdef inline void exchange_strip(Block* block, const float* given, float* taken, 
     cdef float* weights
     cdef const float* gradient = block.gradient
     cdef Py_ssize_t column, columns = block.columns, stride = block.stride
-    cdef const float** lines = next_lines(block, columns)
     cdef int row, part, rest = block.size - offset - (width - 1) * LANES
+    cdef int work = height * width * (reads + writes)  # for each column
+    if work <= 12:
+        prefetch_during(block, columns * work)
     for row in range(height):
         for part in range(width):
             gives[row][part] = vec_load(given + row * stride + offset + part * LANES)
             takes[row][part] = vec_load(taken + row * stride + offset + part * LANES)
     # Each row is loaded, updated and stored in turn, so a word that repeats loses no update.
     for column in range(columns):
-        prefetch_to_write(lines[column])
+        if work > 12 and column & 3 == 0:  # a whole strip's lines would be a burst
+            prefetch_during(block, 4 * work)
         weights = block.rows[column] + offset
         for part in range(width):
             before[part] = load(weights + part * LANES, ragged and part == width - 1, rest)

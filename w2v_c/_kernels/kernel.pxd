@@ -28,7 +28,7 @@ cdef class Kernel:
     cdef bint skip_gram, cbow_mean, shrink_windows, spare_input, use_tree
     cdef bint samples_windows
     cdef bint context_is_input
-    cdef Py_ssize_t size, stride, window, negative, vocabulary_size, chunk_length
+    cdef Py_ssize_t size, stride, window, negative, vocabulary_size, chunk_length, merge_every
 
     cdef Rows* inputs
     cdef Rows* outputs

@@ -29,6 +29,7 @@ cdef class Kernel:
         self.use_tree = "nodes" in plan.matrices
         self.context_is_input = not self.skip_gram
         self.chunk_length = plan.chunk_length
+        self.merge_every = plan.merge_every
         self.vocabulary_size = len(plan.keep_below)
         self.size = plan.matrices["inputs"].shape[1]
         self.stride = (self.size + 15) // 16 * 16
@@ -55,7 +56,7 @@ cdef class Kernel:
 
     cdef Rows* attach(self, str name) except NULL:
         matrix = self.plan.matrices.get(name, np.zeros((0, self.size), np.float32))
-        cdef RowView view = RowView(matrix, self.plan.hot_rows.get(name, 0), self.plan.replica)
+        cdef RowView view = RowView(matrix, *self.plan.hot_rows.get(name, (0, 0)), self.plan.replica)
         self.views[name] = view
         return &view.rows
 
@@ -172,7 +173,8 @@ cdef class Kernel:
         Returns the words trained, their summed loss, and the number of binary decisions and of
         predictions that the loss covers.
         """
-        cdef Py_ssize_t end, trained = 0
+        cdef Py_ssize_t end, trained = 0, chunks = 0
+        cdef bint all_of_them
         cdef double slope = (end_alpha - start_alpha) / max(stop - start, 1)
         cdef Chunk* chunk = &self.chunk
         if self.composer is not None and self.composer.loops.gather == NULL:
@@ -192,9 +194,11 @@ cdef class Kernel:
                     self.train_words()
                 else:
                     self.train_subwords()
-                merge_hot_rows(self.inputs)
-                merge_hot_rows(self.outputs)
-                merge_hot_rows(self.nodes)
+                chunks += 1
+                all_of_them = chunks % self.merge_every == 0 or end == stop or self.stop[0]
+                merge_hot_rows(self.inputs, all_of_them)
+                merge_hot_rows(self.outputs, all_of_them)
+                merge_hot_rows(self.nodes, all_of_them)
                 trained += chunk.end - chunk.begin
                 start = end
         return trained, self.loss, self.decisions, self.predictions

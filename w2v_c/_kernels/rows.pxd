@@ -9,6 +9,7 @@ cdef struct Rows:
     float* own
     float* base  # the hot rows as they were when last copied
     Py_ssize_t hot
+    Py_ssize_t hottest  # the first of those, which are merged more often
     Py_ssize_t size
     Py_ssize_t stride  # of `own` and `base`
     int32_t* slots  # in a replica: one more than each row's place in `own`, or 0
@@ -24,7 +25,7 @@ cdef class RowView:
 cdef const void* address(array, dtype) except? NULL
 cdef object aligned_zeros(Py_ssize_t count)
 cdef void copy_hot_rows(Rows* rows) noexcept nogil
-cdef void merge_hot_rows(Rows* rows) noexcept nogil
+cdef void merge_hot_rows(Rows* rows, bint all_of_them) noexcept nogil
 
 
 cdef inline float* peek_row(const Rows* rows, Py_ssize_t index) noexcept nogil:

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
-from .common cimport dot, prefetch_row
+from .common cimport dot, prefetch_row, prefetch_to_write
 
 import numpy as np
 
@@ -39,21 +39,23 @@ cdef void copy_hot_rows(Rows* rows) noexcept nogil:
         memcpy(rows.own + row * rows.stride, rows.base + row * rows.stride, rows.size * sizeof(float))
 
 
-cdef void merge_hot_rows(Rows* rows) noexcept nogil:
+cdef void merge_hot_rows(Rows* rows, bint all_of_them) noexcept nogil:
     """Publish this thread's change d beside the other threads' change e, and take the result."""
-    cdef Py_ssize_t row, i
+    cdef Py_ssize_t row, i, count = rows.hot if all_of_them else rows.hottest
     cdef float* own
     cdef float* base
     cdef float* shared
     cdef float apart, overlap, shrink
-    for row in range(rows.hot):
+    for row in range(count):
         own = rows.own + row * rows.stride
         base = rows.base + row * rows.stride
         shared = rows.shared + row * rows.size
+        for i in range(0, rows.size if row + 4 < count else 0, 16):
+            prefetch_to_write(shared + 4 * rows.size + i)
         for i in range(rows.size):
             own[i] -= base[i]
             base[i] = shared[i] - base[i]
-        overlap = dot(own, base, rows.size)
+        overlap = dot(own, base, rows.size) if row < rows.hottest else 0  # a few steps apart do not overshoot
         shrink = 0
         if overlap > 0:
             apart = dot(own, own, rows.size) + dot(base, base, rows.size)
@@ -67,13 +69,14 @@ cdef void merge_hot_rows(Rows* rows) noexcept nogil:
 cdef class RowView:
     """Owns the memory behind one `Rows`."""
 
-    def __init__(self, matrix, Py_ssize_t hot, bint replica):
+    def __init__(self, matrix, Py_ssize_t hottest, Py_ssize_t hot, bint replica):
         cdef Rows* rows = &self.rows
         self.matrix = matrix
         rows.shared = <float*>address(matrix, np.float32)
         rows.size = matrix.shape[1]
         rows.stride = (rows.size + 15) // 16 * 16
         rows.hot = rows.used = 0 if replica else hot
+        rows.hottest = min(hottest, rows.hot)
         # Zeroed pages cost memory only once they are written.
         self.own = aligned_zeros((len(matrix) if replica else hot) * rows.stride)
         self.base = aligned_zeros(rows.hot * rows.stride)

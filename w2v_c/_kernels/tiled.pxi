@@ -84,8 +84,6 @@ cdef class TiledKernel(Kernel):
         self.block.error = self.allocate(HEIGHT * self.stride)
         self.block.zeros = self.allocate(self.stride)
         self.block.lines = (self.size + 30) // 16
-        for line in range(MAX_COLUMNS):
-            self.block.idle[line] = self.block.error
         self.block.positive = self.allocate(HEIGHT * MAX_COLUMNS + 16)
         self.block.total = self.allocate(HEIGHT * MAX_COLUMNS + 16)
         self.block.gradient = self.allocate(HEIGHT * MAX_COLUMNS + 16)
@@ -323,6 +321,7 @@ cdef class TiledKernel(Kernel):
         while at < chunk.end and not self.stop[0]:
             self.alpha = chunk.alpha + (at - chunk.begin) * chunk.alpha_step
             place_tile(&tile, chunk, at)
+            set_pace(&self.block)
             self.look_ahead(at)
             if not self.skip_gram:
                 self.cbow(&tile)

@@ -9,7 +9,8 @@ from .._kernels.kernel import Kernel
 from .sampling import ALWAYS
 
 CHUNK_LENGTH = 8192
-HOT_TOUCHES = 4  # in one chunk; from here on a row is worth a private copy
+MOST_STALE = 16  # chunks that all threads together may train between merges; fewer where steps are large
+HOT_TOUCHES = 4  # between two merges; from here on a row is worth a private copy
 
 
 @dataclass
@@ -34,7 +35,9 @@ class Plan:
     ngram_starts: np.ndarray | None = None
     ngram_rows: np.ndarray | None = None
     ngram_locks: np.ndarray | None = None
-    hot_rows: dict[str, int] = field(default_factory=dict)
+    # For each matrix, how many rows a thread merges after every chunk, and how many after `merge_every`.
+    hot_rows: dict[str, tuple[int, int]] = field(default_factory=dict)
+    merge_every: int = 1
     replica: bool = False
     chunk_length: int = CHUNK_LENGTH
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int32))
@@ -49,34 +52,45 @@ class Plan:
         """The part of the corpus that is a kept occurrence of each word."""
         return counts * (self.keep_below / ALWAYS) / max(counts.sum(), 1)
 
-    def find_noise_weight(self, counts: np.ndarray, epochs: int) -> float:
+    def find_noise_weight(self, crowding: float, epochs: int, words: int) -> float:
         """How many drawn negatives one word of a tiled kernel's pool may stand for. Less is slower, and quieter."""
+        is_short = epochs <= 2 and words * epochs < 6e7  # then there is no time to average the noise away
         if not self.skip_gram:
-            return 0.625
-        most = 2.5 if epochs > 2 else 1.5  # a short run has no time to average the noise away
-        return 1.25 if self._crowding(counts) > 0.002 else min(max(self._context() * self.negative / 12, 1.25), most)
+            has_short_rows = self.matrices["inputs"].shape[1] < 64  # they feel it most, and cost least
+            return 5 / 16 if is_short and has_short_rows else 5 / 7
+        if crowding > 0.002:
+            return 1.25
+        return 1.875 if is_short else min(max(self._context() * self.negative / 10, 1.875), 3)
 
-    def would_overshoot(self, counts: np.ndarray, alpha: float) -> bool:
+    def would_overshoot(self, crowding: float, alpha: float) -> bool:
         """Whether so few words make up the corpus that only pair-by-pair steps stay stable."""
-        return self.skip_gram and alpha * min(self._context(), 24) * (self.negative + 1) * self._crowding(counts) > 0.25
+        return alpha * min(self._context(), 24) * (self.negative + 1) * crowding > 0.25
 
     def _context(self) -> int:
         return self.window + 1 if self.shrink_windows else 2 * self.window
 
-    def _crowding(self, counts: np.ndarray) -> float:
+    def crowding(self, counts: np.ndarray) -> float:
         """The chance that two kept words are the same. Steps are summed within a block, and overshoot on those."""
         shares = self.shares(counts)
         return float((shares**2).sum() / max(shares.sum() ** 2, 1e-300))
 
-    def find_hot_rows(self, counts: np.ndarray, noise: np.ndarray | None) -> dict[str, int]:
-        """How many leading rows of each matrix threads would fight over."""
+    def share_between(
+        self, threads: int, alpha: float, words: int, counts: np.ndarray, noise: np.ndarray | None
+    ) -> None:
+        """Give each thread its own copies of the leading rows of each matrix, which threads would fight over."""
+        step = alpha / 0.025 * (self._context() / 6 if self.skip_gram else 1)  # against the defaults'
+        stale = min(MOST_STALE / max(step, 1), words / 64 / self.chunk_length)
+        self.merge_every = max(round(stale / threads), 1)
         uses = self.shares(counts) * self.chunk_length
         touches = {"inputs": uses}
         if noise is not None:
             touches["outputs"] = uses + noise * uses.sum() * self.negative / 4
         if self.path_starts is not None and self.path_steps is not None:
             touches["nodes"] = np.bincount(self.path_steps >> 1, np.repeat(uses, np.diff(self.path_starts)))
-        return {name: _worthwhile_prefix(each) for name, each in touches.items()}
+        for name, each in touches.items():
+            # An input row settles along the outputs' shared offset in one step, so changes made apart would overshoot.
+            wait = 1 if name == "inputs" else self.merge_every
+            self.hot_rows[name] = _worthwhile_prefix(each), _worthwhile_prefix(each * wait)
 
 
 def _worthwhile_prefix(touches: np.ndarray) -> int:

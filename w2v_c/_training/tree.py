@@ -40,10 +40,10 @@ class Paths(NamedTuple):
         return cls(np.concatenate([[0], np.cumsum(depths)]), (2 * nodes + (branches & 1)).astype(np.int32))
 
     def as_attributes(self) -> dict[str, np.ndarray]:
-        return {
-            "code": split_rows((self.steps & 1).astype(np.uint8), self.starts),
-            "point": split_rows((self.steps >> 1).astype(np.uint32), self.starts),
-        }
+        """Read-only, as a model notices a path that is replaced, but not one that is edited."""
+        codes, points = (self.steps & 1).astype(np.uint8), (self.steps >> 1).astype(np.uint32)
+        codes.flags.writeable = points.flags.writeable = False
+        return {"code": split_rows(codes, self.starts), "point": split_rows(points, self.starts)}
 
     def grafted(self, counts: np.ndarray, first_node: int) -> "Paths":
         """These paths, and ones for the further words in `counts`, on new nodes from `first_node` on.

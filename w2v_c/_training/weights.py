@@ -22,12 +22,24 @@ def random_rows(count: int, size: int, seed: Any, bound: float | None = None) ->
     return rows
 
 
-def random_outputs(count: int, size: int, seed: int | None) -> np.ndarray:
-    """Starting output weights, of length about 1.
+def random_outputs(count: int, size: int, seed: int | None, offset: float = 0) -> np.ndarray:
+    """Starting output weights: random, of length up to about 1, plus one shared vector of length `offset`.
 
     From zeros, as in the C tool, the input vectors hardly move until the outputs have grown.
     """
-    return random_rows(count, size, None if seed is None else [seed, 0, 1], 2 / size**0.5)
+    rows = random_rows(count, size, None if seed is None else [seed, 0, 1], 2 / max(size, 100) ** 0.5)
+    rows += np.float32(offset / size**0.5)
+    return rows
+
+
+def output_offset(words: int, alpha: float, targets: int) -> float:
+    """The length of the vector that the outputs of negative sampling start out sharing.
+
+    Most pairs must score below zero, and the model has no bias term for that. Against a long shared
+    vector, the inputs need only a short common part, so their cosines say more. It is shorter where
+    a step would overshoot along it: one that sums many `targets`, or that holds one of few `words` twice.
+    """
+    return min((2 / (alpha * targets)) ** 0.5, 3.5, words / 500)
 
 
 def with_random_rows(vectors: np.ndarray, count: int, seed: Any) -> np.ndarray:

@@ -16,6 +16,7 @@ from .._kernels.tokens import TokenTable
 from ..matutils import Sparse2Corpus
 from .sources import in_batches, source_of
 
+_FEW = 8  # documents that are not worth a table of their own
 _PRUNE_EVERY = 10_000  # documents
 
 
@@ -95,6 +96,10 @@ class Dictionary(SaveLoad, Mapping[int, str]):
     def add_documents(self, documents: Any, prune_at: int | None = 2_000_000) -> None:
         """Count more documents. Whenever there are more than `prune_at` tokens, the rarest are dropped."""
         sentences = source_of(documents).sentences()
+        if type(documents) is list and len(documents) < _FEW and (prune_at is None or len(self) <= prune_at):
+            for tokens in list(sentences):
+                self.doc2bow(tokens, allow_update=True)
+            return
         while True:
             tallies, is_full = _Tallies(), False
             for batch in _count_batches(sentences, tallies.table):
@@ -103,10 +108,10 @@ class Dictionary(SaveLoad, Mapping[int, str]):
                 tallies.add(batch)
                 if is_full := prune_at is not None and len(self) + len(tallies.table) > prune_at:
                     break
-            tokens = map(_as_text, tallies.table.keys(np.arange(len(tallies.table))))
+            words = map(_as_text, tallies.table.keys(np.arange(len(tallies.table))))
             columns = (
                 tallies.first_documents.tolist(),
-                tokens,
+                words,
                 tallies.table.counts().tolist(),
                 tallies.frequencies.tolist(),
             )
@@ -156,7 +161,8 @@ class Dictionary(SaveLoad, Mapping[int, str]):
         return Sparse2Corpus(_bags.stacked(parts, terms), documents_columns=False)
 
     def doc2idx(self, document: Any, unknown_word_index: int = -1) -> list[int]:
-        return [self.token2id.get(_as_text(token), unknown_word_index) for token in _tokens_of(document)]
+        find, tokens = self.token2id.get, _tokens_of(document)
+        return [find(token if type(token) is str else _as_text(token), unknown_word_index) for token in tokens]
 
     def most_common(self, n: int | None = None) -> list[tuple[str, int]]:
         ranked = sorted(self.cfs, key=lambda number: (-self.cfs[number], number))

@@ -3,6 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Callable
+from copy import copy
 from typing import Any, TypeVar
 
 from .._checks import check_integer, check_number, check_workers
@@ -91,7 +92,7 @@ class Memo:
         self._kept: dict[str, tuple[Any, Any]] = {}
 
     def get(self, name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
-        """`inputs` is a snapshot of what `compute` depends on."""
+        """`inputs` is what `compute` depends on. A shallow copy of it is kept."""
         if name not in self._kept or self._kept[name][0] != inputs:
-            self._kept[name] = inputs, compute()
+            self._kept[name] = copy(inputs), compute()
         return self._kept[name][1]

@@ -10,7 +10,6 @@ from .._checks import check_choice
 from .._kernels.scoring import log_likelihoods
 from .._search import all_cosines
 from .._threads import ordered_map
-from ..corpora.encoded import lookup_table
 from ..corpora.sources import in_batches, source_of
 from ..matutils import argsort
 from ._vocabulary import VocabularyModel
@@ -20,9 +19,7 @@ SPACES = ("in", "out", "mean")
 
 
 class OutputModel(VocabularyModel):
-    sg: int
     cbow_mean: int
-    window: int
 
     def _output_vectors(self, purpose: str) -> np.ndarray:
         if not hasattr(self, "syn1neg"):
@@ -75,7 +72,7 @@ class OutputModel(VocabularyModel):
         if not self.hs:
             raise RuntimeError("score needs a model trained with hs=1")
         self._align_outputs()
-        tree, table = self._tree(), lookup_table(self.wv.index_to_key)
+        tree, table = self._tree(), self._lookup_table()
         inputs, nodes = (np.ascontiguousarray(each, np.float32) for each in (self.wv.vectors, self.syn1))
         if inputs.shape != (len(table), nodes.shape[1]):
             raise ValueError(f"wv.vectors has shape {inputs.shape}, which does not fit the model")

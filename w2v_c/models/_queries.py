@@ -1,6 +1,7 @@
 """The query half of `KeyedVectors`: similarities and neighbours."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from numbers import Real
@@ -71,12 +72,20 @@ class VectorQueries(VectorStore):
         if len(weights) != len(keys):
             raise ValueError(f"got {len(keys)} keys but {len(weights)} weights")
         mean, total = np.zeros(self.vector_size, np.promote_types(self.vectors.dtype, np.float32)), 0.0
+        named = []
         for key, weight in zip(keys, map(float, weights), strict=True):
-            if isinstance(key, np.ndarray) or not ignore_missing or key in self:
-                mean += weight * self._vector_of(key, pre_normalize)
+            is_vector = isinstance(key, np.ndarray)
+            if is_vector or not ignore_missing or key in self:
                 total += abs(weight)
-        mean /= total or 1
-        return unit_rows(mean) if post_normalize else mean
+                if is_vector or len(keys) < 4:
+                    mean += weight * self._vector_of(key, pre_normalize)
+                else:
+                    named.append((key, weight))
+        if named:
+            found, factors = zip(*named, strict=True)
+            vectors = self._vectors_of(found)
+            mean += np.array(factors, mean.dtype) @ (unit_rows(vectors) if pre_normalize else vectors)
+        return unit_rows(mean) if post_normalize else mean / (total or 1)
 
     def _query(self, positive: Any, negative: Any) -> tuple[np.ndarray, set[int]]:
         """The direction that a query asks about, and the rows of its own keys."""
@@ -85,7 +94,7 @@ class VectorQueries(VectorStore):
         return self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False), self._own_rows(terms)
 
     def _scope(self, start: int, end: int | None, restrict_vocab: int | None, among: Any) -> _Scope:
-        if isinstance(restrict_vocab, Iterable):
+        if restrict_vocab is not None and isinstance(restrict_vocab, Iterable):
             raise TypeError("restrict_vocab is a number of keys; to search within given keys, pass among=")
         span = slice(restrict_vocab) if restrict_vocab else slice(start, end or None)
         covered = range(len(self.vectors))[span]
@@ -148,8 +157,12 @@ class VectorQueries(VectorStore):
         if isinstance(queries, str):
             raise TypeError("queries is one str; pass a list of queries, or call most_similar")
         queries = list(queries)
-        negatives = [None] * len(queries) if negatives is None else negatives
-        asked = [self._query(*pair) for pair in zip(queries, negatives, strict=True)]
+        if negatives is None and all(isinstance(query, str | int) and query in self.key_to_index for query in queries):
+            rows = [self.key_to_index[query] for query in queries]
+            asked = list(zip(unit_rows(self.vectors[rows]), ({row} for row in rows), strict=True))
+        else:
+            negatives = [None] * len(queries) if negatives is None else negatives
+            asked = [self._query(*pair) for pair in zip(queries, negatives, strict=True)]
         if topn < 1 or not asked:
             return [[] for _ in asked]
         scope = self._scope(0, None, restrict_vocab, among)
@@ -170,7 +183,7 @@ class VectorQueries(VectorStore):
 
         def product(terms: list[tuple[Any, float]]) -> Any:
             cosines = [(all_cosines(scope.vectors, self._vector_of(term, True)), power) for term, power in terms]
-            return np.prod([((1 + each) / 2) ** power for each, power in cosines], axis=0, dtype=np.float32)
+            return math.prod(((1 + each) / 2) ** power for each, power in cosines)
 
         own = self._own_rows(term for term, _ in above + below)
         return self._rank(scope, product(above) / (product(below) + np.float32(1e-6)), own, topn)
@@ -204,17 +217,17 @@ class VectorQueries(VectorStore):
     def distances(self, word_or_vector: Any, other_words: Iterable[Any] = ()) -> np.ndarray:
         """Cosine distances to `other_words`, or to every key if there are none."""
         vector = self.get_vector(word_or_vector) if self._is_key(word_or_vector) else word_or_vector
-        others = [self.get_vector(key) for key in other_words]
-        return 1 - self.cosine_similarities(vector, np.stack(others) if others else self.vectors)
+        others = self._vectors_of(other_words)
+        return 1 - self.cosine_similarities(vector, others if len(others) else self.vectors)
 
     def most_similar_to_given(self, key1: Any, keys_list: Sequence[Any]) -> Any:
         return keys_list[int(np.argmax(self.cosine_similarities(self[key1], self[list(keys_list)])))]
 
     def closer_than(self, key1: Any, key2: Any) -> list[Any]:
         """The keys that are closer to `key1` than `key2` is."""
-        distances, own = self.distances(key1), self.get_index(key1)
-        closer = np.flatnonzero(distances < distances[self.get_index(key2)])
-        return [self.index_to_key[row] for row in closer if row != own and self.index_to_key[row] is not None]
+        distances, own, keys = self.distances(key1), self.get_index(key1), self.index_to_key
+        closer = np.flatnonzero(distances < distances[self.get_index(key2)]).tolist()
+        return [keys[row] for row in closer if row != own and keys[row] is not None]
 
     def rank(self, key1: Any, key2: Any) -> int:
         return len(self.closer_than(key1, key2)) + 1
@@ -234,7 +247,8 @@ class VectorQueries(VectorStore):
             logger.warning("ignoring words that have no vector: %s", set(words) - set(known))
         if not known:
             raise ValueError("cannot select a word from an empty list: none of these has a vector")
-        vectors = np.array([self.get_vector(word, norm=use_norm) for word in known], np.float32)
+        vectors = self._vectors_of(known).astype(np.float32, copy=False)
+        vectors = unit_rows(vectors) if use_norm else vectors
         scored = zip(vectors @ unit_rows(vectors.mean(axis=0)), known, strict=True)
         return sorted(scored, key=lambda pair: pair[0], reverse=True)
 
@@ -251,7 +265,7 @@ class VectorQueries(VectorStore):
         bags = [Counter(token for token in document if token in self) for document in (document1, document2)]
         if not all(bags):
             return float("inf")
-        costs = cdist(*([self.get_vector(token, norm=norm) for token in bag] for bag in bags))
+        costs = cdist(*(unit_rows(vectors) if norm else vectors for vectors in map(self._vectors_of, bags)))
         return float(transport.emd2(*(np.array(list(bag.values())) / bag.total() for bag in bags), costs))
 
 

@@ -83,7 +83,7 @@ class VectorStore(SaveLoad):
         return self.get_index(key, -1) >= 0
 
     def __contains__(self, key: Any) -> bool:
-        return self.has_index_for(key)
+        return key in self.key_to_index or (type(key) is not str and self.has_index_for(key))
 
     def _is_key(self, item: Any) -> bool:
         """Whether `item` is meant as one key, rather than a vector or several keys."""
@@ -96,15 +96,24 @@ class VectorStore(SaveLoad):
 
     def get_vector(self, key: Any, norm: bool = False) -> np.ndarray:
         """The vector of `key`, read-only; with `norm`, scaled to length 1."""
-        vector = self.vectors[self.get_index(key)]
+        vector = self.vectors[self.key_to_index.get(key) or self.get_index(key)]
         vector = unit_rows(vector) if norm else vector
-        vector.flags.writeable = False
+        vector.setflags(write=False)
         return vector
 
+    def _vectors_of(self, keys: Iterable[Any]) -> np.ndarray:
+        keys = list(keys)
+        rows = list(map(self.key_to_index.get, keys))
+        if None in rows:
+            return np.array([self.get_vector(key) for key in keys])
+        return np.asarray(self.vectors)[np.array(rows, np.intp)]
+
     def __getitem__(self, key_or_keys: Any) -> np.ndarray:
-        if self._is_key(key_or_keys):
+        if type(key_or_keys) is str or self._is_key(key_or_keys):
             return self.get_vector(key_or_keys)
-        return np.vstack([self.get_vector(key) for key in key_or_keys])
+        if not len(vectors := self._vectors_of(key_or_keys)):
+            raise ValueError("cannot look up an empty list of keys")
+        return vectors
 
     def get_normed_vectors(self) -> np.ndarray:
         return unit_rows(self.vectors)

@@ -10,7 +10,7 @@ from .. import _bags
 from .._checks import check_integer, check_workers
 from .._formats.saveload import SaveLoad
 from .._limits import MAX_VECTOR_SIZE
-from ..matutils import Dense2Corpus, Sparse2Corpus, argsort
+from ..matutils import Dense2Corpus, Sparse2Corpus, argsort, full2sparse
 
 logger = logging.getLogger(__name__)
 
@@ -26,8 +26,14 @@ class Transformation(SaveLoad):
                 raise ValueError(f"expected a column for each document, but this is {bow.shape}; pass its transpose")
             bow = Sparse2Corpus(bow) if _bags.is_sparse(bow) else Dense2Corpus(bow)
         is_corpus, bow = _bags.split_kind(bow)
-        result = TransformedCorpus(self, bow if is_corpus else [bow], options)
-        return result if is_corpus else next(iter(result))
+        if is_corpus:
+            return TransformedCorpus(self, bow, options)
+        if isinstance(bow, np.ndarray) and bow.ndim == 1 and bow.dtype != object:
+            return next(iter(TransformedCorpus(self, [bow], options)))
+        return self._transform_bag(list(bow), **options)
+
+    def _transform_bag(self, bag: _bags.Bag, **options: Any) -> _bags.Bag:
+        return next(iter(TransformedCorpus(self, [bag], options)))
 
     def __getitem__(self, bow: Any) -> Any:
         """One bag of words mapped, or a corpus that maps each of its documents as it is read."""
@@ -127,3 +133,18 @@ class TopicModel(Transformation):
 
     def print_topics(self, num_topics: int = 20, num_words: int = 10) -> list[tuple[int, Any]]:
         return self.show_topics(num_topics, num_words, log=True)
+
+
+class LinearModel(TopicModel):
+    """Maps a document to its product with the topic matrix."""
+
+    def _finished(self, products: np.ndarray, **options: Any) -> np.ndarray:
+        return products
+
+    def _transform(self, batch: Any, **options: Any) -> np.ndarray:
+        topics = self._topic_matrix()
+        return self._finished(_bags.widened(batch, self.num_terms).astype(topics.dtype, copy=False) @ topics, **options)
+
+    def _transform_bag(self, bag: _bags.Bag, **options: Any) -> _bags.Bag:
+        ids, weights = _bags.entries_of(bag, self.num_terms)
+        return full2sparse(self._finished(weights @ self._topic_matrix()[ids], **options))

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from .._checks import check_number
+from .._kernels.tokens import TokenTable
 from .._training import sampling
 from .._training.cluster_corpus import ClusterCorpus
 from .._training.tree import Paths
-from .._training.weights import random_outputs, with_zero_rows
-from ..corpora.encoded import Counts
+from .._training.weights import output_offset, random_outputs, with_zero_rows
+from ..corpora.encoded import Counts, lookup_table
 from ..corpora.sources import source_of
 from ..utils import TrimRule
 from ._counting import Memo, TextModel
@@ -22,6 +23,9 @@ logger = logging.getLogger("w2v_c.models.word2vec")
 
 class VocabularyModel(TextModel):
     vector_size: int
+    alpha: float
+    window: int
+    sg: int
     hs: int
     negative: int
     softmax: bool
@@ -33,6 +37,7 @@ class VocabularyModel(TextModel):
     seed: int | None
     syn1: np.ndarray
     syn1neg: np.ndarray
+    _memo: Memo
 
     _transient = ("_kept", "_keeps_corpus", "_memo", "callbacks", "client")
     _raw: Counts | Mapping[Any, int] | None = None
@@ -241,10 +246,18 @@ class VocabularyModel(TextModel):
             raise RuntimeError("hs=1 was set after the vocabulary was built; call build_vocab again")
         codes, points = self.wv.expandos["code"], self.wv.expandos["point"]
         known = next((row + 1 for row in range(len(codes) - 1, -1, -1) if np.ndim(codes[row])), len(codes))
-        return Paths.of(codes[:known], points[:known], len(self.syn1))
+        # An object array's bytes say which objects it holds, as long as copies keep those alive.
+        inputs = codes.tobytes(), points.tobytes(), len(self.syn1)
+        return self._memo.get(
+            "tree", inputs, lambda: (Paths.of(codes[:known], points[:known], len(self.syn1)), [*codes, *points])
+        )[0]
+
+    def _lookup_table(self) -> TokenTable:
+        keys = self.wv.index_to_key
+        return self._memo.get("keys", keys, lambda: lookup_table(keys))
 
     def _graft_new_words(self) -> None:
-        codes = self.wv.expandos.get("code", ())
+        codes: Any = self.wv.expandos.get("code", ())
         if hasattr(self, "syn1") and len(codes) and (len(codes) < len(self.wv) or not np.ndim(codes[-1])):
             tree, nodes = self._tree(), len(self.syn1)
             self.wv.expandos.update(tree.grafted(self._counts(), nodes).as_attributes())
@@ -259,11 +272,15 @@ class VocabularyModel(TextModel):
         self.update_weights()
 
     def _start_outputs(self) -> None:
-        for name, used in (("syn1", self.hs), ("syn1neg", self.negative or self.softmax)):
+        offset = self._output_offset() if self.negative else 0
+        for name, used, shared in (("syn1", self.hs, 0), ("syn1neg", self.negative or self.softmax, offset)):
             vars(self).pop(name, None)
             if used:
-                setattr(self, name, random_outputs(len(self.wv), self.vector_size, self.seed))
+                setattr(self, name, random_outputs(len(self.wv), self.vector_size, self.seed, shared))
         self._rows_of = None
+
+    def _output_offset(self) -> float:
+        return output_offset(len(self.wv), self.alpha, self.window + 1 if self.sg else 4)
 
     def update_weights(self) -> None:
         """Give new words their starting weights, and leave the others'."""
@@ -278,7 +295,9 @@ class VocabularyModel(TextModel):
         """Make the tree and `syn1neg` follow `wv`, where keys have been added, removed or sorted."""
         self._graft_new_words()
         keys, owners = self.wv.index_to_key, self._rows_of
-        if hasattr(self, "syn1neg") and owners != keys:
+        if owners == keys:
+            return
+        if hasattr(self, "syn1neg"):
             if owners and len(owners) == len(self.syn1neg) and keys[: len(owners)] != owners:
                 old_rows = dict(zip(owners, range(len(owners)), strict=True))
                 rows = [old_rows.get(key, -1) for key in keys]

@@ -85,6 +85,9 @@ class FastText(Word2Vec):
         if self.hs:
             self.syn1[:] = 0  # as in fastText
 
+    def _output_offset(self) -> float:
+        return 0  # the n-grams that many words share would overshoot along it
+
     def reset_from(self, other_model: Any) -> None:
         self.wv.vectors_ngrams = self.wv.vectors_ngrams[:0]
         super().reset_from(other_model)
@@ -95,8 +98,8 @@ class FastText(Word2Vec):
             matrices["ngrams"] = self._trainable(self.wv, "vectors_ngrams", self.wv.bucket)
         return matrices
 
-    def _plan(self) -> Plan:
-        plan, wv = super()._plan(), self.wv
+    def _plan(self, words: int) -> Plan:
+        plan, wv = super()._plan(words), self.wv
         inputs = list(wv.index_to_key), wv.min_n, wv.max_n, wv.bucket
         plan.ngram_starts, plan.ngram_rows = self._memo.get("ngrams", inputs, wv._ngrams)
         plan.ngram_locks = as_locks("vectors_ngrams_lockf", wv.vectors_ngrams_lockf, wv.bucket)

@@ -13,7 +13,7 @@ from .._kernels import fastest_module
 from .._search import best_of
 from .._svd import truncated_svd, with_fixed_signs
 from .._threads import run_all, slices
-from ._transform import TopicModel
+from ._transform import LinearModel
 
 
 def neighbour_graph(rows: Any, neighbours: int, workers: int) -> Any:
@@ -36,7 +36,7 @@ def neighbour_graph(rows: Any, neighbours: int, workers: int) -> Any:
     return graph.maximum(graph.T)
 
 
-class LpiModel(TopicModel):
+class LpiModel(LinearModel):
     """Finds the linear maps a that keep neighbouring documents close: a'XLX'a is least where a'XDX'a = 1.
 
     X is first projected on `svd_rank` singular vectors, which makes XDX' regular. The map that sends
@@ -68,9 +68,6 @@ class LpiModel(TopicModel):
 
     def _topic_matrix(self) -> np.ndarray:
         return self.maps
-
-    def _transform(self, batch: Any, **options: Any) -> np.ndarray:
-        return _bags.widened(batch, self.num_terms) @ self.maps
 
 
 def _smoothest_maps(points: np.ndarray, graph: Any, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from .._checks import check_integer, check_number
 from .._formats.saveload import SaveLoad
 from .._svd import merged_svd, truncated_svd
 from .._threads import slices
-from ._transform import TopicModel
+from ._transform import LinearModel
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ class Projection(SaveLoad):
         self.u, self.s = u, s
 
 
-class LsiModel(TopicModel):
+class LsiModel(LinearModel):
     """Projects documents on the first `num_topics` left singular vectors of the term-document matrix.
 
     A matrix of lower rank gives fewer topics. Each step of `power_iters` halves the tolerance, and
@@ -87,7 +87,5 @@ class LsiModel(TopicModel):
         self._topic_matrix()
         return self._apply(bow, scaled=scaled)
 
-    def _transform(self, batch: Any, **options: Any) -> np.ndarray:
-        topics = self._topic_matrix()
-        weights = _bags.widened(batch, self.num_terms).astype(topics.dtype, copy=False) @ topics
-        return weights / self.projection.s[: self.num_topics] if options.get("scaled") else weights
+    def _finished(self, products: np.ndarray, **options: Any) -> np.ndarray:
+        return products / self.projection.s[: self.num_topics] if options.get("scaled") else products

@@ -3,7 +3,7 @@
 import inspect
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -124,7 +124,8 @@ class _PhraseModel(SaveLoad):
     connector_words: frozenset[str]
     delimiter: str
     threshold: float
-    _transient = ("_found",)
+    _transient = ("_found", "_asked")
+    _asked = 0  # tokens, since the counts changed
     _found: tuple[Any, PhraseFinder] | None = None
 
     def _rules(self) -> Rules:
@@ -142,6 +143,10 @@ class _PhraseModel(SaveLoad):
         if self._found is None or self._found[0] != self._depends_on():
             self._found = (self._depends_on(), PhraseFinder(self._rules(), self.connector_words, self.delimiter))
         return self._found[1]
+
+    def _finder_for(self, tokens: list[str]) -> PhraseFinder:
+        """One that is right for this sentence at least."""
+        return self._finder()
 
     def _readings(self, first: str, between: str, last: str) -> Iterator[tuple[str, ...]]:
         """The tokens that give `first + between + last`, where `between` must be delimiters and connectors."""
@@ -165,7 +170,8 @@ class _PhraseModel(SaveLoad):
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
         """Each token after joining, with its score if it is a phrase."""
-        finder, tokens, done = self._finder(), list(sentence), 0
+        tokens = list(sentence)
+        finder, done = self._finder_for(tokens), 0
         for start, stop, phrase in finder.find_in([tokens]).tolist():
             yield from ((token, None) for token in tokens[done:start])
             yield finder.names[phrase], finder.rules[finder.tokens[phrase]]
@@ -186,9 +192,10 @@ class _PhraseModel(SaveLoad):
         if isinstance(sentence, KnowsItsSource):
             return PhrasedCorpus(self, sentence)
         items = iter(sentence)
-        head = [item for _, item in zip([0], items, strict=False)]
+        head = list(islice(items, 1))
         if not head or isinstance(head[0], str):
-            return self._finder().join([[*head, *items]])[0]
+            tokens = [*head, *items]
+            return self._finder_for(tokens).join([tokens])[0]
         return PhrasedCorpus(self, chain(head, items) if items is sentence else sentence)
 
     def _best_scores(self, rules: Rules) -> dict[str, float]:
@@ -272,7 +279,7 @@ class Phrases(_PhraseModel):
         for _, ids in encode_pieces(source_of(sentences), Pool(lambda: words), 1):
             learner.learn(ids)
             tokens += int(np.count_nonzero(ids != SENTENCE_END))
-        self.corpus_word_count, self._found = self.corpus_word_count + tokens, None
+        self.corpus_word_count, self._found, self._asked = self.corpus_word_count + tokens, None, 0
         if len(self._counts):
             self._counts.add_array(learner.counts.as_array())
             self.min_reduce = max(self.min_reduce, learner.min_reduce)
@@ -286,19 +293,39 @@ class Phrases(_PhraseModel):
     def _depends_on(self) -> tuple[Any, ...]:
         return *super()._depends_on(), self.min_count, self.scoring
 
-    def _rules(self) -> Rules:
-        is_built_in = self.scoring in _SCORERS.values()
-        floor = self.min_count if is_built_in and (self.threshold >= 0 or self.scoring is npmi_scorer) else 1
+    def _scores(self, counts: np.ndarray) -> np.ndarray:
+        """For rows of the counts of a first word, a last word and their phrase."""
         totals = len(self._counts), self.min_count, self.corpus_word_count
 
         def score(counts: Any) -> Any:
             return self.scoring(**dict(zip(_SCORER_ARGUMENTS, (*counts, *totals), strict=True)))
 
+        if self.scoring in _SCORERS.values():
+            return score(counts.T)
+        return np.array([score(row) for row in counts.tolist()], float)
+
+    def _finder_for(self, tokens: list[str]) -> PhraseFinder:
+        # Between calls of `add_vocab`, a few sentences are not worth scoring every pair.
+        if self._found is not None or self._asked > len(self._counts) // 100:
+            return self._finder()
+        self._asked += 20 + len(tokens)
+        ends = [at for at, token in enumerate(tokens) if token not in self.connector_words]
+        runs = [tuple(tokens[first : last + 1]) for first, last in pairwise(ends)]
+        runs = [run for run in runs if all(isinstance(token, str) for token in run)]
+        keys = [key for run in runs for key in (run[0], run[-1], self.delimiter.join(run))]
+        counts = np.array([self._counts.get(_encode(key)) for key in keys], np.int64).reshape(-1, 3)
+        seen = np.flatnonzero(counts.all(axis=1))
+        scored = zip(seen.tolist(), self._scores(counts[seen]).tolist(), strict=True)
+        rules = {runs[place]: score for place, score in scored if score > self.threshold}
+        return PhraseFinder(rules, self.connector_words, self.delimiter)
+
+    def _rules(self) -> Rules:
+        is_built_in = self.scoring in _SCORERS.values()
+        floor = self.min_count if is_built_in and (self.threshold >= 0 or self.scoring is npmi_scorer) else 1
         rules, offset = {}, 0
         while True:
             found, offset = self._counts.candidates(offset, floor, _encode(self.delimiter), bool(self.connector_words))
-            counts = found[:, :3]
-            scores = score(counts.T) if is_built_in else np.array([score(row) for row in counts.tolist()], float)
+            scores = self._scores(found[:, :3])
             passed = scores > self.threshold
             for parts, value in zip(self._counts.parts(found[passed]), scores[passed].tolist(), strict=True):
                 rules.update(dict.fromkeys(self._readings(*map(_decode, parts)), value))

@@ -1,6 +1,8 @@
 """`TfidfModel`: weights counts by how rare their terms are."""
 
+import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -139,6 +141,17 @@ class TfidfModel(Transformation):
         if self.normalize in (True, unitvec):
             return "c"
         return "n" if self.normalize in (False, identity) else self.normalize
+
+    def _transform_bag(self, bag: _bags.Bag, **options: Any) -> _bags.Bag:
+        # A loop over documents is the usual idiom, so the default weighting spares each one a sparse matrix.
+        if self.idfs and self.normalize is True and self.wlocal is identity and self.smartirs is self.pivot is None:
+            with suppress(KeyError, TypeError, ValueError):  # an unknown term, or a mistake to be named below
+                weights = {term: float(count * self.idfs[term]) for term, count in sorted(bag)}
+                length = math.hypot(*weights.values()) or 1
+                if math.isfinite(length) and len(weights) == len(bag):
+                    least = options.get("eps", 1e-12) * length
+                    return [(int(term), weight / length) for term, weight in weights.items() if abs(weight) > least]
+        return super()._transform_bag(bag, **options)
 
     def _transform(self, batch: Any, **options: Any) -> Any:
         if self.idfs is None:

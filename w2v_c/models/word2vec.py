@@ -19,12 +19,12 @@ from .._training import sampling
 from .._training.checkpoint import Checkpoint
 from .._training.cluster import ClusterEngine
 from .._training.epochs import DivergenceError, Engine, Size
-from .._training.plan import Plan
+from .._training.plan import MOST_STALE, Plan
 from .._training.progress import Progress
 from .._training.replicas import ReplicaThreads
 from .._training.run import Position, Run, StopTraining
 from .._training.weights import as_locks
-from ..corpora.encoded import MEMORY_BUDGET, EncodedCorpus, lookup_table, stream
+from ..corpora.encoded import MEMORY_BUDGET, EncodedCorpus, stream
 from ..corpora.readers import MAX_WORDS_IN_BATCH, BrownCorpus, LineSentence, PathLineSentences, Text8Corpus
 from ..corpora.sources import source_of
 from ..utils import TrimRule
@@ -260,7 +260,7 @@ class Word2Vec(OutputModel):
             corpus.index_by(keys)
         else:
             source = source_of(corpus_iterable, corpus_file, self.encoding)
-            table = self._memo.get("keys", list(keys), lambda: lookup_table(keys))
+            table = self._lookup_table()
             if source.changes and any(told):
                 return engine(partial(stream, source, table, workers=reading.workers), reading.workers), told, None
             corpus = EncodedCorpus(source, reading, not source.changes, table)
@@ -298,7 +298,7 @@ class Word2Vec(OutputModel):
             self.loss_history = history + [each.loss / each.predictions if each.predictions else 0.0 for each in done]
             self.running_training_loss = run.total().loss if self.compute_loss else 0.0
 
-        plan = self._plan()
+        plan = self._plan(run.size.rough_words())
         run.resume(plan)
         record()
         try:
@@ -306,7 +306,8 @@ class Word2Vec(OutputModel):
                 notify("on_train_begin")
                 while len(run.position.finished) < run.epochs:
                     notify("on_epoch_begin")
-                    plan = self._plan() if callbacks else plan  # they may have replaced arrays or settings
+                    if callbacks:  # they may have replaced arrays or settings
+                        plan = self._plan(run.size.rough_words())
                     run.train_epoch(plan)
                     record()
                     if callbacks or len(run.position.finished) == run.epochs:
@@ -350,7 +351,8 @@ class Word2Vec(OutputModel):
     def _input_matrices(self) -> dict[str, np.ndarray]:
         return {"inputs": self._trainable(self.wv, "vectors", len(self.wv))}
 
-    def _plan(self) -> Plan:
+    def _plan(self, words: int) -> Plan:
+        """For epochs of about so many `words`."""
         self._check_settings()
         counts, matrices, thresholds = self._counts(), self._matrices(), self._keep_thresholds()
         if thresholds.shape != counts.shape or not (counts >= 0).all():
@@ -372,16 +374,18 @@ class Word2Vec(OutputModel):
         if self.negative:
             inputs = counts.tobytes(), self.ns_exponent
             noise = self._memo.get("noise", inputs, lambda: sampling.noise_weights(counts, self.ns_exponent))
-            plan.noise_weight = plan.find_noise_weight(counts, self.epochs)
-            if self.kernel == "auto" and plan.would_overshoot(counts, self.alpha):
+            crowding = plan.crowding(counts) if self.sg else 0
+            plan.noise_weight = plan.find_noise_weight(crowding, self.epochs, words)
+            if self.kernel == "auto" and plan.would_overshoot(crowding, self.alpha):
                 plan.kernel = "blas"
             plan.aliases = self._memo.get("aliases", inputs, lambda: alias_table(noise))
         if self.hs:
             plan.path_starts, plan.path_steps = self._tree()
             if len(plan.path_starts) != len(counts) + 1:
                 raise ValueError("the code and point attributes of wv do not fit its keys")
-        if check_workers(self.workers) > 1 or self.client is not None:
-            plan.hot_rows = plan.find_hot_rows(counts, noise)
+        threads = check_workers(self.workers) if self.client is None else MOST_STALE  # a worker may have any number
+        if threads > 1 and words > plan.chunk_length:
+            plan.share_between(threads, self.alpha, words, counts, noise)
         return plan
 
     def get_latest_training_loss(self) -> float:

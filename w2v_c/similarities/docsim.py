@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from .. import _bags
+from .._arrays import unit_rows
 from .._formats.saveload import SaveLoad
 from .._threads import slices
 from ..matutils import full2sparse_clipped
@@ -54,7 +55,10 @@ class _Similarity(SaveLoad):
             is_corpus, corpus = True, _documents_in_columns(query, features)
         else:
             is_corpus, query = _bags.split_kind(query)
-            corpus = query if is_corpus else [query]
+            if not is_corpus:
+                vector = _bags.as_dense(query, features)
+                return self.index @ (unit_rows(vector) if normalize else vector).astype(self.index.dtype)
+            corpus = query
         batches = _bags.batches(corpus, features, dense_ok=True)
         scores = [self._scores(_bags.unit_length(batch) if normalize else batch) for batch in batches]
         if self.maintain_sparsity:
