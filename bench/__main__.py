@@ -7,10 +7,11 @@ import re
 import statistics
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from . import inputs, report
-from .jobs import Setup, all_jobs
+from .jobs import ON_HALF, Setup, all_jobs
 
 BLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")
 
@@ -40,6 +41,7 @@ def run_side(side, setup):
         "side": side.name,
         "is_peer": side.is_peer,
         "target": side.target,
+        "tolerance": side.tolerance,
         "seconds": statistics.median(run["seconds"] for run in runs),
         "megabytes": max(run["megabytes"] for run in runs),
         "seeds": side.seeds,
@@ -76,9 +78,10 @@ def main():
     os.makedirs(options.work, exist_ok=True)
     print(report.HEADER)
     for name, sides in jobs.items():
+        given = replace(setup, corpus=inputs.first_half(setup)) if re.search(ON_HALF, name) else setup
         result = {
             "job": name,
-            "sides": [run_side(side, setup) for side in sides if re.search(options.sides, side.name)],
+            "sides": [run_side(side, given) for side in sides if re.search(options.sides, side.name)],
         }
         print(*report.rows(result), sep="\n", flush=True)
         if options.results:

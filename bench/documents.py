@@ -1,6 +1,7 @@
 """Bags of words, topic models and search."""
 
 import lzma
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from importlib import import_module
 from itertools import islice
@@ -60,7 +61,7 @@ def reuters(run):
 
 
 def plsa(run, library, topics=64):
-    """KL-NMF runs 50 iterations. PLSA then runs as many as it needs to reach that likelihood."""
+    """KL-NMF runs 50 iterations. The others then run as many as they need to reach that likelihood."""
     from sklearn.decomposition import NMF
     from sklearn.feature_extraction.text import CountVectorizer
 
@@ -69,13 +70,31 @@ def plsa(run, library, topics=64):
     counts = CountVectorizer(stop_words="english", min_df=2, dtype=np.float32).fit_transform(
         text for _, text in reuters(run)
     )
-    goal = Path(run.work, "nmf-likelihood.txt")
+    goal, entries = Path(run.work, "nmf-likelihood.txt"), counts.tocoo()
+
+    def likelihood(documents, words):
+        products = np.einsum("ij,ij->i", documents[entries.row], words[entries.col])
+        chances = products / (documents @ words.sum(axis=0))[entries.row]
+        return float(entries.data @ np.log(chances.clip(1e-30), dtype=float) / entries.data.sum(dtype=float))
+
     if library == "sklearn":
         nmf = NMF(
             topics, beta_loss="kullback-leibler", solver="mu", init="random", max_iter=50, tol=0, random_state=run.seed
         )
         with run:
             documents, words = nmf.fit_transform(counts), nmf.components_.T
+        goal.write_text(repr(likelihood(documents, words)))
+    elif library == "enstop":
+        from enstop.plsa import plsa_fit  # its estimator fails on NumPy 2
+
+        def fit(iterations):
+            options = {"n_iter": iterations, "n_iter_per_test": 1000, "tolerance": 0, "random_state": run.seed}
+            documents, words = plsa_fit(counts, topics, np.ones(counts.shape[0], np.float32), **options)
+            return documents, words.T
+
+        needed = bisect_left(range(64), float(goal.read_text()), 1, key=lambda count: likelihood(*fit(count)))
+        with run:
+            documents, words = fit(needed)
     else:
         settings = {"held_out": 0, "tolerance": 0, "workers": run.workers}
         history = np.array(PlsaModel(counts.T, topics, iterations=200, **settings).likelihood_history)
@@ -83,14 +102,7 @@ def plsa(run, library, topics=64):
         with run:
             model = PlsaModel(counts.T, topics, iterations=reached[0] if len(reached) else 200, **settings)
         documents, words = model.document_topics, model.word_topics
-    entries = counts.tocoo()
-    chances = (
-        np.einsum("ij,ij->i", documents[entries.row], words[entries.col]) / (documents @ words.sum(axis=0))[entries.row]
-    )
-    likelihood = float(entries.data @ np.log(chances.clip(1e-30), dtype=float) / entries.data.sum(dtype=float))
-    if library == "sklearn":
-        goal.write_text(repr(likelihood))
-    return {"log likelihood": likelihood}
+    return {"log likelihood": likelihood(documents, words)}
 
 
 def large_lpi(run):

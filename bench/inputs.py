@@ -49,6 +49,15 @@ def made(run, name):
     return str(path)
 
 
+def first_half(setup):
+    """Half the corpus, for jobs whose peers are slow."""
+    path = Path(setup.work, "half-of-" + Path(setup.corpus).name)
+    if not path.exists():
+        text = Path(setup.corpus).read_bytes()
+        path.write_bytes(text[: text.rfind(b"\n", 0, len(text) // 2) + 1])
+    return str(path)
+
+
 def gzipped(run):
     path = Path(run.work, Path(run.corpus).name + ".gz")
     if not path.exists():

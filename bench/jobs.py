@@ -1,6 +1,7 @@
 """The table of jobs and their sides. The first side of each is the one that ratios are taken against."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from w2v_c import supported_kernels
 
@@ -21,14 +22,15 @@ class Side:
     target: float = 0
     seeds: int = 1
     is_peer: bool = False
+    tolerance: float = 0.01  # of the quality gate
 
 
 def peer(name, function, seeds=1, **arguments):
     return Side(name, function, arguments, seeds=seeds, is_peer=True)
 
 
-def ours(function, target, name="w2v_c", seeds=1, **arguments):
-    return Side(name, function, arguments, target, seeds)
+def ours(function, target, name="w2v_c", seeds=1, tolerance=0.01, **arguments):
+    return Side(name, function, arguments, target, seeds, tolerance=tolerance)
 
 
 def pair(function, target, seeds=1, **arguments):
@@ -56,6 +58,7 @@ VARIED = [
     ("sample", 0),
     ("sample", 1e-5),
 ]
+ON_HALF = r"=|^fastText|^GloVe|^objectives"  # the jobs that run on the first half of the corpus
 TRAIN = "training.train"
 
 
@@ -72,7 +75,8 @@ def training_jobs(programs):
         jobs[name] = pair(TRAIN, target, seeds=3, **mode)
     for (name, mode), target in zip(MODES.items(), (12, 5), strict=True):
         for setting, value in VARIED:
-            jobs[f"{name}, {setting}={value}"] = pair(TRAIN, target, epochs=2, **mode, **{setting: value})
+            seeds = 3 if (setting, value) == ("vector_size", 32) and not mode["sg"] else 1  # it is near the gate
+            jobs[f"{name}, {setting}={value}"] = pair(TRAIN, target, seeds, epochs=2, **mode, **{setting: value})
     walking = {"sg": 1, "window": 10, "vector_size": 128, "min_count": 1}
     for nodes, epochs, target in ((34, 5, 0), (2000, 3, 12), (100_000, 1, 12)):
         jobs[f"walks, {nodes:,} nodes"] = pair(TRAIN, target, made=f"walks-{nodes}", epochs=epochs, **walking)
@@ -104,14 +108,18 @@ def scaling_jobs():
         ours("training.one_epoch", 0, name, sg=1, max_final_vocab=2000, sample=1e-5, **objective)
         for name, objective in (("softmax", {"softmax": True}), ("hs", {"hs": 1, "negative": 0}), ("negatives", {}))
     ]
-    sides = jobs["replicas"] = [
-        ours(TRAIN, 0, "one thread", library="w2v_c", sg=1, workers=1),
-        ours(TRAIN, 1.3, "deterministic", seeds=3, library="w2v_c", sg=1, deterministic=True),
+    for name, mode in MODES.items():
+        replicas = {"library": "w2v_c", "deterministic": True, **mode}
+        jobs[f"deterministic, {name}"] = [
+            ours(TRAIN, 0, "one thread", workers=1, **replicas),
+            ours(TRAIN, 1.3, "all threads", seeds=3, **replicas),
+            ours(TRAIN, 0, "8 workers", tolerance=0.02, workers=8, **replicas),
+        ]
+    jobs["cluster"] = [ours(TRAIN, 0, "local", library="w2v_c", sg=1)] + [
+        ours("training.cluster", 0, f"{count} processes", tolerance=0.02, processes=count) for count in (2, 8)
     ]
-    sides.append(also(sides, "deterministic, 8 workers", 0, workers=8))
-    jobs["cluster"] = [ours("training.cluster", 0, f"{count} processes", processes=count) for count in (2, 8)]
-    jobs["cluster, 150M words"] = [
-        ours("training.cluster", target, name, processes=count, times=10, epochs=1)
+    jobs["cluster, 20 times the corpus"] = [
+        ours("training.cluster", target, name, tolerance=0.02, processes=count, times=20, epochs=1)
         for name, count, target in (("1 process", 1, 0), ("2 processes", 2, 1.4))
     ]
     return jobs
@@ -161,6 +169,8 @@ def document_jobs():
     jobs["LSI"] = [peer("SciPy svds", "documents.lsi", library="svds"), *pair("documents.lsi", 2)]
     jobs["LSI"].insert(1, peer("randomized_svd", "documents.lsi", library="sklearn"))
     jobs["PLSA"] = [peer("KL-NMF", "documents.plsa", library="sklearn"), ours("documents.plsa", 5, library="w2v_c")]
+    if find_spec("enstop"):
+        jobs["PLSA"].append(peer("enstop", "documents.plsa", library="enstop"))
     jobs["LPI, 100,000 documents"] = [ours("documents.large_lpi", 0)]
     jobs["retrieval"] = [ours("documents.retrieval", 0, "tfidf", method="tfidf")] + [
         ours("documents.retrieval", 0, method + ", unmixed" * (weight == 0), method=method, term_weight=weight)

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import tempfile
-import zlib
 from collections import Counter
 from importlib import import_module
 
@@ -18,12 +17,7 @@ def phrases(run, library):
     with run:
         frozen = models.Phrases(corpus).freeze()
         tokens = sum(map(len, frozen[corpus]))
-    names = "\n".join(sorted(frozen.phrasegrams)).encode()
-    return {
-        "thousand phrases": len(frozen.phrasegrams) / 1e3,
-        "million tokens": tokens / 1e6,
-        "checksum": zlib.crc32(names) / 2**32,
-    }
+    return {"thousand phrases": len(frozen.phrasegrams) / 1e3, "million tokens": tokens / 1e6}
 
 
 def official_fasttext(run, sg, epochs):

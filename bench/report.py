@@ -5,7 +5,6 @@ import re
 
 HEADER = "| Job | Side | Seconds | MB | Ratio | Target | Scores | Gate |\n|---|---|--:|--:|--:|--:|---|---|"
 GATED = ("analogy", "similarity", "recovery")
-TOLERANCE = 0.01
 
 
 def rows(result):
@@ -24,7 +23,7 @@ def rows(result):
             if not side["target"] or side is first
             else f"{side['target']:g}x" + " **short**" * (ratio < side["target"]),
             ", ".join(f"{name} {score:.{3 if abs(score) < 100 else 0}f}" for name, score in side["scores"].items()),
-            f"**miss** ({min(gaps):.3f})" if gate and min(gaps) < -TOLERANCE else gate,
+            f"**miss** ({min(gaps):.3f})" if gate and min(gaps) < -side["tolerance"] else gate,
         ]
         yield f"| {' | '.join(cells)} |"
 
