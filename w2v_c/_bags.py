@@ -168,6 +168,9 @@ def unit_length(batch: Any) -> Any:
     """Each row scaled to length 1. An empty row stays empty."""
     if not is_sparse(batch):
         return unit_rows(batch)
+    if not batch.has_canonical_format:  # a term that stands twice counts as its sum
+        batch = batch.astype(float, copy=True)
+        batch.sum_duplicates()
     lengths = np.sqrt(row_sums(batch, np.square(batch.data, dtype=float)))
     return with_data(batch, batch.data / for_entries(batch, np.where(lengths == 0, 1, lengths)))
 

@@ -35,7 +35,7 @@ def unitvec(vec: Any, norm: str = "l2", return_norm: bool = False) -> Any:
 def cossim(vec1: Bag, vec2: Bag) -> float:
     """The cosine of two bags of words."""
     first, second = dict(vec1), dict(vec2)
-    product = sum(first[term] * second[term] for term in first.keys() & second.keys())
+    product = sum(float(first[term]) * second[term] for term in first.keys() & second.keys())
     return float(product / (math.hypot(*first.values()) * math.hypot(*second.values()) or 1))
 
 
@@ -105,7 +105,9 @@ class Sparse2Corpus(MatrixCorpus):
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, int | np.integer):
-            number, matrix = range(len(self))[key], self.sparse
+            if not -len(self) <= key < len(self):
+                raise IndexError(f"there is no document {key}: the corpus has {len(self)}")
+            number, matrix = key % len(self), self.sparse
             part = slice(matrix.indptr[number], matrix.indptr[number + 1])
             return sorted(zip(matrix.indices[part].tolist(), matrix.data[part].tolist(), strict=True))
         return Sparse2Corpus(self.sparse[:, key])

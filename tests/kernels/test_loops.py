@@ -22,6 +22,14 @@ def test_cosines_match_numpy(kernel, shape):
     np.testing.assert_allclose(out, rows @ unit / np.linalg.norm(rows, axis=1), atol=1e-6)
 
 
+@pytest.mark.parametrize("kernel", supported_kernels()[:-1])
+@pytest.mark.parametrize(("count", "size", "queries"), [(1, 1, 1), (7, 3, 9), (48, 16, 8), (101, 100, 21)])
+def test_a_table_of_cosines_matches_numpy(kernel, count, size, queries):
+    rows, units = np.split(np.random.default_rng(0).normal(size=(count + queries, size)).astype(np.float32), [count])
+    table = import_module(f"w2v_c._kernels.{kernel}").cosine_table(rows, units)
+    np.testing.assert_allclose(table, units @ rows.T / np.linalg.norm(rows, axis=1), atol=1e-5)
+
+
 def test_sparse_products_match_scipy(loops):
     matrix = sparse.random(30, 20, 0.2, "csr", np.float32, 0)
     panel = np.random.default_rng(0).normal(size=(20, loops.PANEL_WIDTH))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support import purity, topic_sentences, write_lines
 
-from w2v_c import KeyedVectors, Word2Vec, supported_kernels, utils
+from w2v_c import FastText, KeyedVectors, Word2Vec, supported_kernels, utils
 from w2v_c.models.callbacks import CallbackAny2Vec, StopTraining
 from w2v_c.models.word2vec import DivergenceError
 
@@ -231,21 +231,22 @@ def test_intersecting_loads_the_shared_words(model, sentences, tmp_path, lockf):
 
 
 def test_output_rows_follow_keys_that_are_removed_or_sorted(model, sentences):
-    before = model.keyed_vectors("out")["t5w5"].copy()
+    before = model.keyed_vectors("out", False)["t5w5"].copy()
     model.wv.remove_keys(model.wv.index_to_key[:3])
     model.wv.sort_by_descending_frequency()
-    np.testing.assert_array_equal(model.keyed_vectors("out")["t5w5"], before)
+    np.testing.assert_array_equal(model.keyed_vectors("out", False)["t5w5"], before)
     model.train(sentences)
     assert purity(model.wv) > 0.95
 
 
 def test_in_and_out_spaces(model):
-    out, mean = model.keyed_vectors("out"), model.keyed_vectors("mean")
+    out, mean = model.keyed_vectors("out", centred=False), model.keyed_vectors("mean", centred=False)
+    np.testing.assert_allclose(model.keyed_vectors("out").vectors, model.syn1neg - model.syn1neg.mean(0), atol=1e-5)
     np.testing.assert_allclose(mean["t0w0"], (model.wv["t0w0"] + out["t0w0"]) / 2)
     cosines = model.syn1neg @ model.wv.get_vector("t0w0", norm=True) / np.linalg.norm(model.syn1neg, axis=1)
-    word, score = model.neighbours("t0w0", space="in-out")[0]
+    word, score = model.neighbours("t0w0", space="in-out", centred=False)[0]
     assert word[:2] == "t0" and score == pytest.approx(np.delete(cosines, model.wv.get_index("t0w0")).max(), abs=1e-5)
-    assert model.neighbours("t0w0", space="out-out") == out.most_similar("t0w0")
+    assert model.neighbours("t0w0", space="out-out") == model.keyed_vectors("out").most_similar("t0w0")
     assert model.predict_output_word(["t3w1", "t3w2"])[0][0][:2] == "t3"
     with pytest.raises(RuntimeError, match="hierarchical softmax"):
         Word2Vec([list("ab")] * 9, hs=1, negative=0).keyed_vectors("out")
@@ -284,7 +285,23 @@ def test_vectors_from_elsewhere_and_added_keys_train_on(model, sentences, object
     assert seeded.wv["<pad>"].any()
 
 
-def test_a_second_vocabulary_warns_that_it_starts_afresh(model, sentences):
-    with pytest.warns(UserWarning, match="update=True"):
-        model.build_vocab(sentences)
-    assert np.abs(model.wv.vectors).max() <= 1 / 16
+@pytest.mark.parametrize("kind", [Word2Vec, FastText])
+def test_a_second_vocabulary_keeps_the_vectors_of_the_words_that_stay(kind, sentences):
+    model = kind(
+        sentences, vector_size=16, sg=1, hs=1, sample=0, workers=1, **({"bucket": 999} if kind is FastText else {})
+    )
+    before = model.wv["t1w0", "t2w3"]
+    with pytest.warns(UserWarning, match="lacks 198 of the model's words"):
+        model.build_vocab([["new", "t2w3", "t2w3", "t1w0"]] * 9)
+    np.testing.assert_array_equal(model.wv["t1w0", "t2w3"], before)
+    assert model.train([["new", "t2w3", "t1w0"]] * 9, epochs=1) == (27, 27) and len(model.wv.vectors) == 3
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+def test_a_large_vocabulary_starts_its_outputs_on_a_shared_offset_that_new_words_take_on(sg):
+    model = Word2Vec(sg=sg, vector_size=20)
+    model.build_vocab_from_freq(dict.fromkeys(range(3000), 9))
+    model.build_vocab_from_freq({"new": 9}, update=True)
+    shared = model.syn1neg[:-1].mean(axis=0)
+    assert np.linalg.norm(shared) == pytest.approx(3.5, rel=0.01)
+    np.testing.assert_allclose(model.syn1neg[-1], shared)

@@ -88,3 +88,9 @@ def test_desm_is_the_mean_cosine_of_in_vectors_with_the_out_centroid(sentences):
 def test_a_query_without_a_known_word_says_why(query, reason):
     with pytest.warns(UserWarning, match=reason):
         assert build("lsi").search(query) == []
+
+
+@pytest.mark.parametrize("kind", [MatrixSimilarity, SparseMatrixSimilarity])
+def test_a_term_that_stands_twice_counts_as_its_sum(kind):
+    index, query = kind([[(0, 1), (0, 2)], [(1, 1)]], num_features=2), [(0, 1), (0, 2), (1, 4)]
+    np.testing.assert_allclose([index[query], index[[query]][0]], [[0.6, 0.8]] * 2, rtol=1e-6)

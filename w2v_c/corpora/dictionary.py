@@ -97,7 +97,7 @@ class Dictionary(SaveLoad, Mapping[int, str]):
         """Count more documents. Whenever there are more than `prune_at` tokens, the rarest are dropped."""
         sentences = source_of(documents).sentences()
         if type(documents) is list and len(documents) < _FEW and (prune_at is None or len(self) <= prune_at):
-            for tokens in list(sentences):
+            for tokens in [list(map(_as_text, each)) for each in sentences]:  # all are checked before any counts
                 self.doc2bow(tokens, allow_update=True)
             return
         while True:

@@ -28,21 +28,29 @@ class OutputModel(VocabularyModel):
         self._align_outputs()
         return self.syn1neg
 
-    def keyed_vectors(self, space: str = "in") -> KeyedVectors:
-        """The `"in"` vectors (`wv` itself), the `"out"` vectors, or their `"mean"`."""
+    def keyed_vectors(self, space: str = "in", centred: bool = True) -> KeyedVectors:
+        """The `"in"` vectors (`wv` itself), the `"out"` vectors, or their `"mean"`.
+
+        The rows of `syn1neg` share a long vector, which says nothing of any one word and blurs their
+        cosines. It is taken off, unless `centred` is False.
+        """
         if check_choice("space", space, SPACES) == "in":
             return self.wv
         vectors = self._output_vectors(f"space={space!r}")
+        if centred:
+            vectors = vectors - vectors.mean(axis=0, dtype=np.float64).astype(vectors.dtype)
         vectors = vectors if space == "out" else (vectors + self.wv.vectors) / 2
         return KeyedVectors._of(list(self.wv.index_to_key), vectors, self._counts().copy())
 
-    def neighbours(self, positive: Any = None, negative: Any = None, topn: int = 10, space: str = "in-in") -> Any:
+    def neighbours(
+        self, positive: Any = None, negative: Any = None, topn: int = 10, space: str = "in-in", centred: bool = True
+    ) -> Any:
         """`most_similar` with the query taken from one space and the answers from another, as in `"in-out"`.
 
         IN-IN and OUT-OUT find words of the same type; IN-OUT finds words that occur together.
         """
         check_choice("space", space, [f"{first}-{second}" for first in SPACES for second in SPACES])
-        asked, searched = map(self.keyed_vectors, space.split("-"))
+        asked, searched = (self.keyed_vectors(name, centred) for name in space.split("-"))
         direction, own = asked._query(positive, negative)
         return searched._rank(searched._scope(0, None, None, None), all_cosines(searched.vectors, direction), own, topn)
 

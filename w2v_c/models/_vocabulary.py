@@ -12,7 +12,7 @@ from .._kernels.tokens import TokenTable
 from .._training import sampling
 from .._training.cluster_corpus import ClusterCorpus
 from .._training.tree import Paths
-from .._training.weights import output_offset, random_outputs, with_zero_rows
+from .._training.weights import output_offset, random_outputs, random_rows, with_zero_rows
 from ..corpora.encoded import Counts, lookup_table
 from ..corpora.sources import source_of
 from ..utils import TrimRule
@@ -169,11 +169,8 @@ class VocabularyModel(TextModel):
             if update:
                 self._add_words(raw, keys, chances)
             else:
-                if len(self.wv.vectors):
-                    advice = "to keep them and add words, pass update=True"
-                    warnings.warn(f"a new vocabulary discards the model's vectors; {advice}", stacklevel=3)
                 self.min_count, self.sample = min_count, sample
-                self._forget_vectors()
+                self._carry_vectors_to(keys)
                 self._set_words(keys, counts, chances)
             self._sampled_with = self.sample, self.sample_rule
             if not keep_raw_vocab:
@@ -185,6 +182,28 @@ class VocabularyModel(TextModel):
             "downsample_total": int((chances * counts).sum()),
             "num_retained_words": len(keys),
         }
+
+    def _carry_vectors_to(self, keys: list[Any]) -> None:
+        """Lay out `wv`'s rows for a new vocabulary. A word that stays keeps its vector."""
+        wv = self.wv
+        if not len(wv.vectors):
+            return self._forget_vectors()
+        rows = np.array([wv.key_to_index.get(key, -1) for key in keys], np.intp)
+        known = len(wv.vectors)
+        stays = (rows >= 0) & (rows < known)
+        if dropped := known - int(stays.sum()):
+            advice = "to keep them and add words, pass update=True"
+            warnings.warn(f"the new vocabulary lacks {dropped} of the model's words; {advice}", stacklevel=4)
+        for name in wv._row_arrays():
+            old = getattr(wv, name, ())
+            if "lockf" not in name:
+                new = random_rows(len(keys), self.vector_size, self.seed)
+            elif len(old) == known > 1:
+                new = np.ones(len(keys), np.float32)
+            else:
+                continue
+            new[stays] = old[rows[stays]]
+            setattr(wv, name, new)
 
     def _forget_vectors(self) -> None:
         for name in self.wv._row_arrays():
@@ -304,7 +323,9 @@ class VocabularyModel(TextModel):
                 is_renaming = len(keys) == len(owners) and all(row in (-1, at) for at, row in enumerate(rows))
                 if not is_renaming:
                     self.syn1neg = with_zero_rows(self.syn1neg, len(owners) + 1)[rows]
-            self.syn1neg = with_zero_rows(self.syn1neg, len(keys))
+            known, self.syn1neg = len(self.syn1neg), with_zero_rows(self.syn1neg, len(keys))
+            if 0 < known < len(keys):  # new words take on what the old ones share
+                self.syn1neg[known:] = self.syn1neg[:known].mean(axis=0)
         self._rows_of = list(keys)
 
     def reset_from(self, other_model: "VocabularyModel") -> None:

@@ -311,7 +311,7 @@ class Phrases(_PhraseModel):
         self._asked += 20 + len(tokens)
         ends = [at for at, token in enumerate(tokens) if token not in self.connector_words]
         runs = [tuple(tokens[first : last + 1]) for first, last in pairwise(ends)]
-        runs = [run for run in runs if all(isinstance(token, str) for token in run)]
+        runs = [run for run in runs if all(isinstance(token, str) and token for token in run)]
         keys = [key for run in runs for key in (run[0], run[-1], self.delimiter.join(run))]
         counts = np.array([self._counts.get(_encode(key)) for key in keys], np.int64).reshape(-1, 3)
         seen = np.flatnonzero(counts.all(axis=1))

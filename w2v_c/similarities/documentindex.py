@@ -61,7 +61,7 @@ class _DualEmbedding(SaveLoad):
     """
 
     def __init__(self, model: Word2Vec, counts: Any, tfidf: TfidfModel, dictionary: Dictionary) -> None:
-        self.tfidf, outputs = tfidf, model.keyed_vectors("out")
+        self.tfidf, outputs = tfidf, model.keyed_vectors("out", centred=False)
         terms = [dictionary[term] for term in range(counts.shape[1])]
         rows = np.array([outputs.key_to_index.get(term, -1) for term in terms], np.intp)
         if (rows < 0).all():
