@@ -29,7 +29,7 @@ class Rounds(NamedTuple):
         return max(shortest, min(grown, words // 16), 512 * replicas)
 
 
-THREAD_ROUNDS = Rounds(1 << 16, 0.03)
+THREAD_ROUNDS = Rounds(1 << 16, 0.125)
 
 
 class Replica:

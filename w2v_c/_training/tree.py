@@ -57,7 +57,7 @@ class Paths(NamedTuple):
         subtree = Paths.huffman(counts[old:])
         host = int(np.argmin(counts[:old] + np.diff(self.starts) * counts[old:].sum() / len(counts)))
         end = self.starts[host + 1]
-        stem = np.append(self.steps[self.starts[host] : end], 2 * first_node + 1)
+        stem = np.append(self.steps[self.starts[host] : end], np.int32(2 * first_node + 1))
         added = np.insert(
             subtree.steps + 2 * (first_node + 1),
             np.repeat(subtree.starts[:-1], len(stem)),
