@@ -66,7 +66,7 @@ def training_jobs(programs):
     jobs = {}
     for (name, mode), target, avx2_target in zip(MODES.items(), (25, 8), (15, 5), strict=True):
         sides = jobs[name] = pair(TRAIN, target, seeds=3, **mode)
-        sides += [also(sides, "from lists", 0, feed="lists"), also(sides, "blas", 1.3, 3, kernel="blas")]
+        sides += [also(sides, "from lists", 0, feed="lists"), also(sides, "blas", 1.3, kernel="blas")]
         if "avx2" in supported_kernels()[1:]:
             sides.append(also(sides, "avx2", avx2_target, 3, kernel="avx2"))
         if mode["sg"]:
