@@ -98,10 +98,11 @@ def one_epoch(run, **settings):
 
 
 def repeated(run, times, **settings):
+    """CBOW, as skip-gram does less for each word of a longer run."""
     from w2v_c import Word2Vec
 
     with run:
-        Word2Vec(corpus_file=[run.corpus] * times, min_count=5 * times, sg=1, epochs=1, workers=run.workers, **settings)
+        Word2Vec(corpus_file=[run.corpus] * times, min_count=5 * times, epochs=1, workers=run.workers, **settings)
 
 
 def bytes_received(dask_worker):
