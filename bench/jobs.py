@@ -149,7 +149,9 @@ def relative_jobs(glove):
         ours("training.command", 0.9, "w2v train"),
     ]
     for (name, mode), target in zip(MODES.items(), (4, 2.5), strict=True):
-        sides = jobs[f"fastText, {name}"] = pair(TRAIN, target, 3 if mode["sg"] else 1, model="FastText", epochs=1, **mode)
+        sides = jobs[f"fastText, {name}"] = pair(
+            TRAIN, target, 3 if mode["sg"] else 1, model="FastText", epochs=1, **mode
+        )
         sides.append(peer("fasttext", "relatives.official_fasttext", epochs=1, **mode))
     models = {**MODES, "fastText, skip-gram": {"model": "FastText", "sg": 1}, "GloVe": {"model": "Glove"}}
     models |= {f"SVD, {kind}": {"model": "CooccurrenceSvd", "weighting": kind} for kind in ("ppmi", "coals", "counts")}
