@@ -28,6 +28,10 @@ def is_matrix(value: Any) -> bool:
     return is_sparse(value) or (isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype != object)
 
 
+def is_vector(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype != object
+
+
 class MatrixCorpus:
     """A corpus that can hand over its documents as matrices, and makes pairs only when asked for them."""
 
@@ -112,7 +116,7 @@ def _unchecked_batches(corpus: Any) -> Iterator[Any]:
     else:
         documents = iter(corpus)
         while batch := list(islice(documents, BATCH)):
-            if isinstance(batch[0], np.ndarray) and batch[0].ndim == 1 and batch[0].dtype != object:
+            if is_vector(batch[0]):
                 yield np.stack(batch)
             else:
                 yield scipy.sparse.vstack(batch, format="csr") if is_sparse(batch[0]) else from_pairs(batch)

@@ -21,7 +21,7 @@ from .epochs import Engine, Epoch, Job, Tally, job_length
 from .plan import Plan
 from .replicas import Changes, Merger, Replica, Rounds, Team
 
-ROUNDS = Rounds(1 << 17, 0.125)  # they start longer than on threads, as each costs more
+ROUNDS = Rounds(1 << 17)  # they start longer than on threads, as each costs more
 SNAPSHOT_SECONDS = 600  # the most training that a lost worker can cost
 
 

@@ -14,22 +14,23 @@ from .plan import Plan
 
 Changes = dict[str, tuple[np.ndarray, np.ndarray]]  # for each matrix, some rows and their new values
 
+GROWTH = 0.125  # a round is at most this share of the words so far, over the number of replicas
+
 
 class Rounds(NamedTuple):
     """Replicas drift apart fastest early on, so rounds start short and grow with what has been learned."""
 
     shortest: int  # words, of all replicas together
-    growth: float  # a round is at most this share of the words so far, over the number of replicas
 
     def length(self, epoch: Epoch, done: int, replicas: int) -> int:
         """How many words the round covers that starts `done` words into `epoch`."""
         words = epoch.size.rough_words()
         shortest = min(max(words // 64, 4096), self.shortest)  # or a small corpus would be over in a few merges
-        grown = int((epoch.number * words + done) * self.growth / replicas)
+        grown = int((epoch.number * words + done) * GROWTH / replicas)
         return max(shortest, min(grown, words // 16), 512 * replicas)
 
 
-THREAD_ROUNDS = Rounds(1 << 16, 0.125)
+THREAD_ROUNDS = Rounds(1 << 16)
 
 
 class Replica:

@@ -28,7 +28,7 @@ class Transformation(SaveLoad):
         is_corpus, bow = _bags.split_kind(bow)
         if is_corpus:
             return TransformedCorpus(self, bow, options)
-        if isinstance(bow, np.ndarray) and bow.ndim == 1 and bow.dtype != object:
+        if _bags.is_vector(bow):
             return next(iter(TransformedCorpus(self, [bow], options)))
         return self._transform_bag(list(bow), **options)
 

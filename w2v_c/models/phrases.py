@@ -4,7 +4,7 @@ import inspect
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice, pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -124,8 +124,7 @@ class _PhraseModel(SaveLoad):
     connector_words: frozenset[str]
     delimiter: str
     threshold: float
-    _transient = ("_found", "_asked")
-    _asked = 0  # tokens, since the counts changed
+    _transient: ClassVar[tuple[str, ...]] = ("_found",)
     _found: tuple[Any, PhraseFinder] | None = None
 
     def _rules(self) -> Rules:
@@ -212,6 +211,9 @@ class Phrases(_PhraseModel):
     `scoring` is "default", "npmi", "word2phrase", or a function like `original_scorer`. Any run of
     `connector_words` may stand inside a phrase, as in `bank_of_america`.
     """
+
+    _transient = (*_PhraseModel._transient, "_asked")
+    _asked = 0  # tokens, since the counts changed
 
     def __init__(
         self,
