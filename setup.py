@@ -50,7 +50,7 @@ class BuildKernels(build_ext):
             extension.extra_compile_args += [f"/clang:{flag}" if is_msvc else flag for flag in flags]
             if name in TILED_FLAGS:
                 extension.define_macros.append(FORCE_INLINE)
-        self.parallel = self.parallel or os.cpu_count()
+        self.parallel = self.parallel or os.process_cpu_count()
         super().build_extensions()
 
 

@@ -56,7 +56,7 @@ def lsi(run, library, topics=200):
 
 def reuters(run):
     """(topic, text) for each story."""
-    with lzma.open(Path(run.data, "reuters.tsv.xz"), "rt", encoding="utf-8") as file:
+    with lzma.open(Path(run.data, "reuters.tsv.xz"), "rt") as file:
         return [tuple(line.rstrip("\n").split("\t")[2:4]) for line in file]
 
 
@@ -116,7 +116,7 @@ def large_lpi(run):
 
 
 def read_table(path):
-    return [line.split("\t")[:2] for line in path.read_text("utf-8").splitlines()]
+    return [line.split("\t")[:2] for line in path.read_text().splitlines()]
 
 
 def mean_average_precision(index, folder):

@@ -67,5 +67,5 @@ def gzipped(run):
 
 
 def token_lists(path):
-    with open(path, encoding="utf-8") as file:
+    with open(path) as file:
         yield from map(str.split, file)

@@ -70,7 +70,7 @@ def command(run):
 
 
 def tiny(run, library):
-    with open(run.corpus, encoding="utf-8") as file:
+    with open(run.corpus) as file:
         sentences = [line.split() for line in itertools.islice(file, 100)]
     with run:
         import_module(f"{library}.models").Word2Vec(sentences, min_count=1, workers=run.workers)

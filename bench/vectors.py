@@ -13,7 +13,7 @@ def vectors_file(run, rows, size, binary):
     if not path.exists():
         from .quality import as_ours
 
-        words = [word for word, _ in Counter(Path(run.corpus).read_text("utf-8").split()).most_common(rows)]
+        words = [word for word, _ in Counter(Path(run.corpus).read_text().split()).most_common(rows)]
         keys = words + [f"filler{number}" for number in range(rows - len(words))]
         vectors = np.random.default_rng(0).standard_normal((rows, size), np.float32) / 4
         as_ours(keys, vectors).save_word2vec_format(path, binary=binary)

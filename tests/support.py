@@ -26,7 +26,7 @@ def purity(wv):
 
 
 def write_lines(path, sentences):
-    path.write_text("".join(" ".join(sentence) + "\n" for sentence in sentences), encoding="utf-8")
+    path.write_text("".join(" ".join(sentence) + "\n" for sentence in sentences))
     return path
 
 

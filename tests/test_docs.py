@@ -11,9 +11,7 @@ from w2v_c.cli import demo, main
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = re.compile(r"^```(python|console)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-PAGES = [
-    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if SAMPLE.search(page.read_text("utf-8"))
-]
+PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if SAMPLE.search(page.read_text())]
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +34,7 @@ def test_samples_run(page, paragraphs, tmp_path, monkeypatch):
     (tmp_path / "questions.txt").write_text(": verbs\nread write open close\nopen close read write\n")
     (tmp_path / "pairs.tsv").write_text("read\twrite\t8\nfile\tdirectory\t7\nfile\tinteger\t1\n")
     names = {"__name__": "sample"}
-    for kind, code in SAMPLE.findall(page.read_text("utf-8")):
+    for kind, code in SAMPLE.findall(page.read_text()):
         if kind == "python":
             exec(compile(code, page.name, "exec"), names)
         for line in re.findall(r"^\$ w2v (.*)", code, re.MULTILINE) if kind == "console" else ():

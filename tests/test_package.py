@@ -30,7 +30,7 @@ def test_imports_run_down_the_layers():
     root = Path(w2v_c.__file__).parent
     for path in set(root.rglob("*.py")) - {root / "__init__.py"}:
         parts = path.relative_to(root).with_suffix("").parts
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
                 for name in [node.module.split(".")[0]] if node.module else [alias.name for alias in node.names]:
                     assert depth[name] > depth[parts[0]], f"{path} imports {name}"

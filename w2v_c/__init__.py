@@ -1,15 +1,14 @@
 """word2vec and its relatives on tuned Cython kernels, with gensim's API."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from functools import partial
 
 from . import _absent
 
-if TYPE_CHECKING:
-    from . import corpora, matutils, models, similarities, utils
-    from ._kernels import supported_kernels
-    from ._patch import patch_gensim
-    from .models import FastText, KeyedVectors, Phrases, Word2Vec
+# Lazy, so that `w2v --help` does not wait for NumPy.
+lazy from . import analysis, corpora, matutils, models, similarities, utils
+lazy from ._kernels import supported_kernels
+lazy from ._patch import patch_gensim
+lazy from .models import FastText, KeyedVectors, Phrases, Word2Vec
 
 __version__ = "0.1.0"
 __all__ = [
@@ -17,6 +16,7 @@ __all__ = [
     "KeyedVectors",
     "Phrases",
     "Word2Vec",
+    "analysis",
     "corpora",
     "matutils",
     "models",
@@ -27,17 +27,4 @@ __all__ = [
 ]
 
 _absent.install()
-
-
-def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `w2v --help` does not wait for NumPy.
-    if name in ("analysis", "corpora", "matutils", "models", "similarities", "utils"):
-        return import_module(f".{name}", __name__)
-    if name in __all__:
-        home = {"patch_gensim": "._patch", "supported_kernels": "._kernels"}.get(name, ".models")
-        return getattr(import_module(home, __name__), name)
-    return _absent.refuse(__name__, name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+__getattr__ = partial(_absent.refuse, __name__)

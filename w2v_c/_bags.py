@@ -16,7 +16,7 @@ from ._kernels.bags import pairs_to_arrays
 from ._limits import MAX_TERM_ID
 from ._threads import slices
 
-Bag = list[tuple[int, float]]
+type Bag = list[tuple[int, float]]
 BATCH = 20_000  # documents
 
 

@@ -12,8 +12,9 @@ from lzma import LZMAError
 from typing import IO, Any
 
 import numpy as np
+lazy import smart_open
 
-Path = str | os.PathLike[str]
+type Path = str | os.PathLike[str]
 BLOCK_SIZE = 1 << 20
 
 
@@ -38,7 +39,6 @@ def compression_of(path: Path) -> str:
 def _open(path: Path, mode: str, compression: str) -> IO[bytes]:
     if compression == "disable" and not is_remote(path):
         return open(os.path.expanduser(path), mode)  # spares small jobs the import
-    import smart_open
 
     return smart_open.open(os.fspath(path), mode, compression=compression)
 

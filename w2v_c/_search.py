@@ -15,7 +15,7 @@ _BLOCK = 1 << 20  # numbers in a block of converted rows
 _TABLE = 1 << 18  # cosines in a block
 _PANELS = 192  # rows; a whole number of every kernel's panels
 
-Ranking = tuple[np.ndarray, np.ndarray]
+type Ranking = tuple[np.ndarray, np.ndarray]
 
 
 def _as_float32(array: np.ndarray) -> np.ndarray:

@@ -6,25 +6,20 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+lazy from concurrent.futures import Future, ThreadPoolExecutor
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def ordered_map(
+def ordered_map[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     workers: int,
     on_abort: Callable[[], object] = lambda: None,
     in_background: bool = False,
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """`map` on threads, reading `items` in the caller's thread and only a little ahead.
 
     However it ends, no thread is left running. `on_abort` should hurry the running calls.
@@ -35,7 +30,6 @@ def ordered_map(
     if len(head) < 2:
         yield from map(function, chain(head, items))
         return
-    from concurrent.futures import Future, ThreadPoolExecutor
 
     pending: deque[Future[Result]] = deque()
     executor = ThreadPoolExecutor(workers, thread_name_prefix="w2v_c")
@@ -53,7 +47,7 @@ def ordered_map(
         executor.shutdown(cancel_futures=True)
 
 
-def run_all(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> list[Result]:
+def run_all[Item, Result](function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> list[Result]:
     return list(ordered_map(function, items, workers))
 
 
@@ -62,7 +56,7 @@ def slices(length: int, step: int) -> list[slice]:
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
 
 
-class Pool(Generic[Item]):
+class Pool[Item]:
     """Lends objects that only one thread may use at a time, making more as they are needed."""
 
     def __init__(self, make: Callable[[], Item]) -> None:
@@ -87,17 +81,15 @@ class Crew:
     """Threads that work in step, for stages too short to start threads for."""
 
     def __init__(self, size: int, on_abort: Callable[[], object] = lambda: None) -> None:
-        from concurrent.futures import ThreadPoolExecutor
-
         self.size, self.on_abort = size, on_abort
         self._executor = ThreadPoolExecutor(max(size - 1, 1), thread_name_prefix="w2v_c")
 
-    def each(self, function: Callable[..., Result], *arguments: object) -> list[Result]:
+    def each[Result](self, function: Callable[..., Result], *arguments: object) -> list[Result]:
         """`function(number, *arguments)` for each member's number. The caller is member 0."""
         others = [self._executor.submit(function, number, *arguments) for number in range(1, self.size)]
         return [function(0, *arguments), *(other.result() for other in others)]
 
-    def __enter__(self) -> "Crew":
+    def __enter__(self) -> Crew:
         return self
 
     def __exit__(self, error: object, *_: object) -> None:

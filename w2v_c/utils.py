@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from typing import Any
 
+lazy import smart_open
+
 from ._files import replacing
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = range(3)
-TrimRule = Callable[[Any, int, int], int]
+type TrimRule = Callable[[Any, int, int], int]
 
 PAT_ALPHABETIC = re.compile(r"[^\W\d]+")
 
@@ -79,6 +81,4 @@ def save_as_line_sentence(corpus: Iterable[Iterable[str]], filename: Any) -> Non
 
 def open(uri: Any, mode: str = "r", **options: Any) -> Any:
     """`smart_open.open`: local, compressed and remote files."""
-    import smart_open
-
     return smart_open.open(uri, mode, **options)

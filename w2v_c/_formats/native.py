@@ -6,13 +6,15 @@ import zlib
 from typing import Any
 
 import numpy as np
+lazy from safetensors import SafetensorError, safe_open
+lazy from safetensors.numpy import load, save, save_file
 
 from .._files import draft_of, is_plain_file, name_of, read_bytes, reading, replacing
 
 VERSION = 1
 _STATE, _CHECKSUM = "state", "state_crc32"
 
-Tensors = dict[str, np.ndarray]
+type Tensors = dict[str, np.ndarray]
 
 
 def _crc(array: np.ndarray) -> int:
@@ -20,9 +22,6 @@ def _crc(array: np.ndarray) -> int:
 
 
 def write(target: Any, root: Any, tensors: Tensors) -> None:
-    from safetensors import SafetensorError
-    from safetensors.numpy import save, save_file
-
     checks = {name: [_crc(array), array.dtype.name, array.shape] for name, array in tensors.items()}
     state = np.frombuffer(json.dumps({"version": VERSION, "arrays": checks, "root": root}).encode(), np.uint8)
     tensors = {**tensors, _STATE: state, _CHECKSUM: np.array([_crc(state)], np.int64)}
@@ -44,9 +43,6 @@ def is_native(start: bytes) -> bool:
 
 def read(source: Any, mmap: str | None = None) -> tuple[Any, Tensors]:
     """The description and the arrays. Mapped arrays are not read, and so not checked."""
-    from safetensors import SafetensorError, safe_open
-    from safetensors.numpy import load
-
     name = name_of(source)
     if mmap and not is_plain_file(source):
         raise OSError(f"cannot mmap {name}: only an uncompressed local file can be mapped")

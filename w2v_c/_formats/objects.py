@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+lazy from scipy import sparse
 
 from .._arrays import split_rows
 from .native import Tensors
@@ -148,8 +149,6 @@ class Restorer:
                 random.set_state(content)
                 return random
             case "sparse":
-                from scipy import sparse
-
                 layout = sparse.csc_matrix if content == "csc" else sparse.csr_matrix
                 matrix = layout(tuple(self.restore(value["parts"])), value["shape"])
                 matrix.check_format()

@@ -270,7 +270,7 @@ def write_vectors(
         rows = vectors[order[part]]
         rows = rows if rows.dtype.itemsize > 4 and not binary else np.ascontiguousarray(rows, np.float32)
         if not np.isfinite(rows).all():
-            name = names[part][np.flatnonzero(~np.isfinite(rows).all(axis=1))[0]]
+            name = names[part][int(np.argmin(np.isfinite(rows).all(axis=1)))]
             raise ValueError(f"the vector of {name.decode()!r} holds NaN or infinity; nothing was written")
         if rows.dtype == np.float32:
             return format_rows(list(names[part]), rows, binary)

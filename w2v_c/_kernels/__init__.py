@@ -4,18 +4,15 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from .kernel import Kernel
+lazy from .cpu import instruction_sets
+lazy from .kernel import Kernel
 
 KERNEL_NAMES = ("auto", "avx512", "avx2", "baseline", "blas")
 
 
 def supported_kernels() -> list[str]:
     """The kernels that this build has and this CPU can run, fastest first."""
-    from .cpu import instruction_sets
-
     return [name for name in instruction_sets() if find_spec(f"{__name__}.{name}")] + ["blas"]
 
 
@@ -36,7 +33,7 @@ def fastest_module() -> ModuleType:
     return import_module(f"{__name__}.{resolve_kernel('auto')}")
 
 
-def kernel_class(name: str) -> "type[Kernel]":
+def kernel_class(name: str) -> type[Kernel]:
     # Imported only now: a module's start-up code may already use its instruction set.
     name = name if name == "softmax" else resolve_kernel(name)
     classes = {"blas": "BlasKernel", "softmax": "SoftmaxKernel"}

@@ -155,7 +155,7 @@ class ClusterEngine(Engine):
 
         return self.corpus.surviving(attempt)
 
-    def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally, None, None]:
+    def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally]:
         for step in steps:
             tallies = self._surviving(plan, lambda step=step: self.corpus.gather(self._submit(step)))
             self._unsaved.append(step)

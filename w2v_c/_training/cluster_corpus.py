@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from .. import __version__
 from .._checks import import_extra
@@ -18,7 +18,6 @@ from ..corpora.sources import ListSource, MissingCorpusError, Source, TextSource
 
 logger = logging.getLogger("w2v_c.models.word2vec")
 
-Result = TypeVar("Result")
 ATTEMPTS = 5
 PATIENCE = 120  # seconds to wait for a worker when there is none
 
@@ -152,7 +151,7 @@ class ClusterCorpus:
     def each(self, function: Callable[[EncodedCorpus], Any]) -> list[Any]:
         return self.gather([self.submit(share, function, corpus) for share, corpus in enumerate(self.encoded)])
 
-    def surviving(self, work: Callable[[], Result]) -> Result:
+    def surviving[Result](self, work: Callable[[], Result]) -> Result:
         """`work()` once the shares are read, and again from the start if a worker is lost on the way."""
         for _ in range(ATTEMPTS):
             try:

@@ -29,12 +29,12 @@ class Tally:
     words: int = 0
     sentences: int = 0
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: Tally) -> None:
         for name, value in vars(other).items():
             setattr(self, name, getattr(self, name) + value)
 
     @classmethod
-    def sum(cls, tallies: Iterable["Tally"]) -> "Tally":
+    def sum(cls, tallies: Iterable[Tally]) -> Tally:
         total = cls()
         for tally in tallies:
             total.add(tally)
@@ -95,7 +95,7 @@ def job_length(plan: Plan, words: int, workers: int) -> int:
     return min(max(words // (8 * workers * plan.chunk_length), 1), LONGEST_JOB) * plan.chunk_length
 
 
-def run_lock_free(plan: Plan, jobs: Iterable[Job], workers: int) -> Generator[Tally, None, None]:
+def run_lock_free(plan: Plan, jobs: Iterable[Job], workers: int) -> Generator[Tally]:
     kernels = Pool(plan.new_kernel)
 
     def work(job: Job) -> Tally:
@@ -106,7 +106,7 @@ def run_lock_free(plan: Plan, jobs: Iterable[Job], workers: int) -> Generator[Ta
     return ordered_map(work, jobs, workers, plan.abort, in_background=True)
 
 
-Stretches = Callable[[int], Iterable[Stretch]]
+type Stretches = Callable[[int], Iterable[Stretch]]
 
 
 class Engine:
@@ -119,7 +119,7 @@ class Engine:
         """The work of one epoch, in steps that are the same each time."""
         return epoch.jobs(self.stretches(job_length(plan, epoch.size.rough_words(), self.workers)))
 
-    def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally, None, None]:
+    def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally]:
         """Take the steps, and report each."""
         return run_lock_free(plan, steps, self.workers)
 

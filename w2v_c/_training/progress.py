@@ -5,6 +5,8 @@ import sys
 import time
 from typing import Any
 
+lazy from tqdm.auto import tqdm
+
 logger = logging.getLogger("w2v_c.models.word2vec")
 
 PATIENCE = 2.0  # seconds before a bar appears unasked
@@ -30,15 +32,13 @@ class Progress:
         if self._bar is not None:
             self._bar.update(amount)
         elif self._show_after is not None and now - self.started >= self._show_after:
-            from tqdm.auto import tqdm
-
             self._bar = tqdm(total=self.total, initial=self.done, unit=f" {self.unit}", unit_scale=True)
         if now - self._logged >= self.log_every:
             self._logged = now
             share = f"{100 * self.done / self.total:.1f}%" if self.total else f"{self.done} {self.unit}"
             logger.info("PROGRESS: at %s, %.0f %s/s", share, self.done / max(now - self.started, 1e-9), self.unit)
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         return self
 
     def __exit__(self, *_: object) -> None:

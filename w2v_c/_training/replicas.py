@@ -12,7 +12,7 @@ from .._threads import Crew, run_all, slices
 from .epochs import Engine, Epoch, Job, Tally, run_lock_free
 from .plan import Plan
 
-Changes = dict[str, tuple[np.ndarray, np.ndarray]]  # for each matrix, some rows and their new values
+type Changes = dict[str, tuple[np.ndarray, np.ndarray]]  # for each matrix, some rows and their new values
 
 GROWTH = 0.125  # a round is at most this share of the words so far, over the number of replicas
 
@@ -98,7 +98,7 @@ class ReplicaThreads(Engine):
             done += len(batch) * unit
             yield batch
 
-    def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally, None, None]:
+    def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally]:
         replicas = [Replica(plan) for _ in range(self.workers)]
         merger = Merger(plan.matrices, self.workers)
         with Crew(self.workers, plan.abort) as crew:

@@ -16,7 +16,7 @@ class Paths(NamedTuple):
     steps: np.ndarray
 
     @classmethod
-    def huffman(cls, counts: np.ndarray, seed: int | None = 0) -> "Paths":
+    def huffman(cls, counts: np.ndarray, seed: int | None = 0) -> Paths:
         # Words that were never seen would otherwise hang in one long chain.
         weights = np.where(counts > 0, counts, counts[counts > 0].min(initial=1))
         # Ties are broken at random. In order, they fill each subtree with words of one count, which trains worse.
@@ -24,13 +24,13 @@ class Paths(NamedTuple):
         return cls(*tree_paths(*huffman_tree(weights), MAX_TREE_DEPTH))
 
     @classmethod
-    def of_fasttext(cls, counts: np.ndarray) -> "Paths":
+    def of_fasttext(cls, counts: np.ndarray) -> Paths:
         """The tree that fastText builds, which its files do not store."""
         word_turns, node_turns = huffman_tree(np.maximum(counts[::-1], 1), nodes_first=True)
         return cls(*tree_paths(word_turns[::-1].copy(), node_turns, MAX_TREE_DEPTH))
 
     @classmethod
-    def of(cls, codes: np.ndarray, points: np.ndarray, node_count: int) -> "Paths":
+    def of(cls, codes: np.ndarray, points: np.ndarray, node_count: int) -> Paths:
         """The paths that gensim's `code` and `point` attributes of the words describe."""
         depths = np.fromiter(map(np.size, codes), np.int64, len(codes))
         nodes, branches = np.hstack(list(points)).astype(np.int64), np.hstack(list(codes)).astype(np.int64)
@@ -45,7 +45,7 @@ class Paths(NamedTuple):
         codes.flags.writeable = points.flags.writeable = False
         return {"code": split_rows(codes, self.starts), "point": split_rows(points, self.starts)}
 
-    def grafted(self, counts: np.ndarray, first_node: int) -> "Paths":
+    def grafted(self, counts: np.ndarray, first_node: int) -> Paths:
         """These paths, and ones for the further words in `counts`, on new nodes from `first_node` on.
 
         The new words form a subtree that shares the place of one rare, shallow word. So no path

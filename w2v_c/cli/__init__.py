@@ -10,6 +10,8 @@ from pickle import UnpicklingError
 from typing import Any, NoReturn
 
 from .. import __version__
+lazy from .._kernels import resolve_kernel
+lazy from ._common import in_flags
 
 COMMANDS = (
     "train",
@@ -65,8 +67,6 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
 
 
 def _explain(error: BaseException) -> str:
-    from ._common import in_flags
-
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}"
     text = str(error.args[0] if isinstance(error, KeyError) else error)
@@ -81,8 +81,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments and arguments[0] in commands:
         options = commands[arguments[0]].parse_intermixed_args(arguments[1:])
     elif parser.parse_args(arguments).version:
-        from .._kernels import resolve_kernel
-
         print(f"w2v_c {__version__}, kernel {resolve_kernel('auto')}")
         return 0
     else:

@@ -8,6 +8,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
+lazy from difflib import get_close_matches
+
+lazy from .._files import check_writable, files_under, read_bytes, reading
+lazy from .._formats import fasttext, gensim, native, word2vec
+lazy from .._formats.saveload import SaveLoad
+lazy from ..corpora import rawtext
+lazy from ..corpora.sources import TextSource
+lazy from ..models import KeyedVectors
+lazy from ..models.fasttext import load_facebook_model
 
 _FLAG_NAMES = {
     "vector_size": "--size",
@@ -47,8 +56,6 @@ def add_corpus_arguments(parser: ArgumentParser) -> None:
 
 def corpus_files(options: Namespace, outputs: Iterable[str | None] = ()) -> list[Any]:
     """The texts to read, once each of `outputs` is known to be writable and not one of them."""
-    from .._files import files_under
-
     names = [*(options.train or ()), *options.inputs]
     if not names:
         raise ValueError("name a text to read: a file, a folder, or - for standard input")
@@ -60,8 +67,6 @@ def corpus_files(options: Namespace, outputs: Iterable[str | None] = ()) -> list
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[Any]) -> None:
-    from .._files import check_writable
-
     taken = {os.path.realpath(file) for file in inputs if isinstance(file, str)}
     for output in filter(None, outputs):
         check_writable(output)
@@ -73,8 +78,6 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[Any]) -> None:
 
 
 def text_source(options: Namespace, files: list[Any]) -> Any:
-    from ..corpora import rawtext
-    from ..corpora.sources import TextSource
 
     def prepare(text: bytes) -> bytes:
         text = rawtext.lower(text) if options.lower else text
@@ -91,12 +94,6 @@ def add_vectors_argument(parser: ArgumentParser) -> None:
 
 def open_model(options: Namespace) -> tuple[Any, Any]:
     """What the file holds, whatever its format, and that thing's vectors."""
-    from .._files import read_bytes, reading
-    from .._formats import fasttext, gensim, native, word2vec
-    from .._formats.saveload import SaveLoad
-    from ..models import KeyedVectors
-    from ..models.fasttext import load_facebook_model
-
     path = options.vectors
     with reading(path) as file:
         start = read_bytes(file, path, 1 << 16)
@@ -116,10 +113,6 @@ def open_model(options: Namespace) -> tuple[Any, Any]:
 
 def open_saved(path: str, kind: Any, maker: str) -> Any:
     """The `kind` of thing that `path` must hold."""
-    from .._files import read_bytes, reading
-    from .._formats import gensim, native
-    from .._formats.saveload import SaveLoad
-
     with reading(path) as file:
         start = read_bytes(file, path, 16)
     saved = SaveLoad.load(path) if native.is_native(start) or gensim.is_pickle(start) else None
@@ -130,8 +123,6 @@ def open_saved(path: str, kind: Any, maker: str) -> Any:
 
 def key_for(wv: Any, word: str) -> Any:
     """The key that a typed word or phrase stands for. An unknown one is an error that suggests near spellings."""
-    from difflib import get_close_matches
-
     spellings = [word, "_".join(word.split()), *([int(word)] if word.removeprefix("-").isdecimal() else [])]
     for key in spellings:
         if key in wv.key_to_index:

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from . import _common
+lazy from ..analysis import cluster_words
 
 EXAMPLES = """
   w2v cluster vectors.bin -k 200 --limit 20000
@@ -20,8 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from ..analysis import cluster_words
-
     wv = _common.open_model(options)[1]
     words = [_common.key_for(wv, word) for word in options.words] or wv.index_to_key
     clusters = cluster_words(wv, options.clusters, words[: options.limit], seed=options.seed)

@@ -4,6 +4,11 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from . import _common
+lazy from .._checks import check_integer
+lazy from .._files import compression_of
+lazy from ..analysis import export_projector
+lazy from ..models import FastText
+lazy from ..models.fasttext import save_facebook_model
 
 EXAMPLES = """
   w2v convert glove.6B.100d.txt vectors.bin --to binary
@@ -22,12 +27,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from .._checks import check_integer
-    from .._files import compression_of
-    from ..analysis import export_projector
-    from ..models import FastText
-    from ..models.fasttext import save_facebook_model
-
     suffix = os.path.splitext(options.output.lower().removesuffix(compression_of(options.output)))[1]
     kind = options.to or {".bin": "binary", ".w2v": "native"}.get(suffix, "text")
     _common.check_outputs([] if kind == "projector" else [options.output], [options.vectors])

@@ -6,6 +6,12 @@ import sysconfig
 import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+lazy from pydoc_data.topics import topics
+
+lazy from .._kernels import resolve_kernel
+lazy from ..models import Word2Vec
+lazy from ..utils import simple_preprocess
+lazy from ._common import check_outputs
 
 EXAMPLES = """
   w2v demo
@@ -21,10 +27,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def documentation() -> list[list[str]]:
     """The language reference, and the docstrings and comments of the standard library, a paragraph at a time."""
-    from pydoc_data.topics import topics
-
-    from ..utils import simple_preprocess
-
     texts = list(topics.values())
     for folder, subfolders, names in os.walk(sysconfig.get_path("stdlib")):
         subfolders[:] = sorted(name for name in subfolders if not re.search("test|packages|encodings|_data|__", name))
@@ -36,10 +38,6 @@ def documentation() -> list[list[str]]:
 
 
 def run(options: Namespace) -> None:
-    from .._kernels import resolve_kernel
-    from ..models import Word2Vec
-    from ._common import check_outputs
-
     check_outputs([options.save_model], [])
     sentences, started = documentation(), time.perf_counter()
     model = Word2Vec(sentences, sg=1, epochs=25, sample=1e-4)

@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from . import _common
+lazy from .._checks import check_integer
+lazy from ..models._evaluation import accuracy
 
 EXAMPLES = """
   w2v evaluate vectors.bin --analogies questions-words.txt --restrict 30000
@@ -27,9 +29,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from .._checks import check_integer
-    from ..models._evaluation import accuracy
-
     if not options.analogies and not options.pairs:
         raise ValueError("name something to score on: --analogies FILE or --pairs FILE")
     scope = {

@@ -4,6 +4,9 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from . import _common
+lazy from .._files import files_under, read_bytes, read_lines, read_text, reading
+lazy from ..models import Word2Vec
+lazy from ..similarities import DocumentIndex
 
 EXAMPLES = """
   w2v index notes/ --output notes.idx                (a document in each file)
@@ -26,18 +29,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _is_binary(path: str, encoding: str) -> bool:
-    from .._files import read_bytes, reading
-
     with reading(path) as file:
         start = read_bytes(file, path, 4096)
     return not start.startswith((b"\xff\xfe", b"\xfe\xff")) and "\0" in start.decode(encoding, "replace")
 
 
 def run(options: Namespace) -> None:
-    from .._files import files_under, read_lines, read_text
-    from ..models import Word2Vec
-    from ..similarities import DocumentIndex
-
     source = os.path.relpath(options.source)
     files = list(map(os.path.normpath, files_under(source)))
     _common.check_outputs([options.output], [source, *files, options.model])

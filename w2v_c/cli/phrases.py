@@ -7,6 +7,11 @@ from tempfile import TemporaryDirectory
 
 from . import _common
 from ._common import add_c_flag
+lazy from .._checks import check_integer
+lazy from ..corpora.phrased import PhrasedSource
+lazy from ..corpora.sources import TextSource
+lazy from ..models import Phrases
+lazy from ..utils import save_as_line_sentence
 
 EXAMPLES = """
   w2v phrases -train text8 -output text8-phrases -threshold 200
@@ -29,12 +34,6 @@ def run(options: Namespace) -> None:
 
 
 def _join_phrases(options: Namespace, spool: str) -> None:
-    from .._checks import check_integer
-    from ..corpora.phrased import PhrasedSource
-    from ..corpora.sources import TextSource
-    from ..models import Phrases
-    from ..utils import save_as_line_sentence
-
     passes = check_integer("--passes", options.passes, 1)
     source = _common.text_source(options, _common.corpus_files(options, [options.output]))
     if source.one_shot:  # each pass reads the text again

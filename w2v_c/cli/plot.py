@@ -4,6 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from . import _common
+lazy from .. import analysis
+lazy from .._files import replacing
 
 EXAMPLES = """
   w2v plot vectors.bin 1990 john acid --neighbours 12 --output map.png
@@ -26,9 +28,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from .. import analysis
-    from .._files import replacing
-
     picture_format = os.path.splitext(options.output)[1].lower().lstrip(".")
     if picture_format not in ("png", "svg"):
         raise ValueError(f"--output must end in .png or .svg, and {options.output} does not")

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from . import _common
+lazy from ..similarities import DocumentIndex
 
 EXAMPLES = """
   w2v search notes.idx heart attack
@@ -18,8 +19,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from ..similarities import DocumentIndex
-
     index = _common.open_saved(options.index, DocumentIndex, "an index from `w2v index`")
 
     def answer(words: list[str]) -> int:

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from . import _common
+lazy from .train import SENTENCE_MARK
 
 EXAMPLES = """
   w2v similar vectors.bin paris
@@ -22,8 +23,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def show_neighbours(options: Namespace, model: Any, wv: Any, positive: list[str], negative: list[str]) -> None:
-    from .train import SENTENCE_MARK
-
     keys = [[_common.key_for(wv, word) for word in words] for words in (positive, negative)]
     if options.space == "in-in":
         found = wv.most_similar(*keys, topn=options.topn + 1)

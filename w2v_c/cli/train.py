@@ -5,8 +5,15 @@ from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from typing import Any
 
+lazy import numpy as np
+
 from . import _common
 from ._common import add_c_flag
+lazy from .._checks import check_integer, import_extra
+lazy from .._formats.word2vec import encode_keys, read_counts, write_counts
+lazy from .._training.weights import random_rows
+lazy from ..analysis import cluster_words
+lazy from ..models import CooccurrenceSvd, FastText, Glove, KeyedVectors, Word2Vec
 
 EXAMPLES = """
   w2v train -train text8 -output vectors.bin -cbow 0 -size 200 -binary 1
@@ -84,10 +91,6 @@ def _settings(options: Namespace) -> dict[str, Any]:
 
 
 def _train_neural(options: Namespace, files: list[Any], settings: dict[str, Any], stack: ExitStack) -> Any:
-    from .._checks import import_extra
-    from .._formats.word2vec import read_counts
-    from ..models import FastText, Word2Vec
-
     settings["sg"] = 1 - settings.pop("cbow", 1)
     settings["min_alpha"] = 1e-4 * settings.setdefault("alpha", 0.025 if settings["sg"] else 0.05)
     if scheduler := settings.pop("scheduler", None):
@@ -112,11 +115,6 @@ def _train_neural(options: Namespace, files: list[Any], settings: dict[str, Any]
 
 def _as_the_c_tool_has_them(model: Any) -> Any:
     """The vectors after the C tool's first key, which stands for the ends of lines and is never trained."""
-    import numpy as np
-
-    from .._training.weights import random_rows
-    from ..models import KeyedVectors
-
     wv = model.wv
     first = wv.key_to_index.get(SENTENCE_MARK)
     rest = np.delete(np.arange(len(wv)), [] if first is None else [first])
@@ -130,11 +128,6 @@ def _as_the_c_tool_has_them(model: Any) -> Any:
 
 
 def run(options: Namespace) -> None:
-    from .._checks import check_integer
-    from .._formats.word2vec import encode_keys, write_counts
-    from ..analysis import cluster_words
-    from ..models import CooccurrenceSvd, Glove
-
     if not (options.output or options.save_model or options.save_vocab):
         raise ValueError("say where the result goes: --output FILE or --save-model FILE")
     check_integer("--classes", options.classes, 0)

@@ -70,7 +70,7 @@ class Dictionary(SaveLoad, Mapping[int, str]):
             self.add_documents(documents, prune_at)
 
     @staticmethod
-    def from_documents(documents: Any) -> "Dictionary":
+    def from_documents(documents: Any) -> Dictionary:
         return Dictionary(documents)
 
     def __getitem__(self, tokenid: int) -> str:
@@ -196,7 +196,7 @@ class Dictionary(SaveLoad, Mapping[int, str]):
         self.dfs = {new_ids[old]: count for old, count in self.dfs.items() if old in new_ids}
         self.id2token = {}
 
-    def merge_with(self, other: Mapping[int, str]) -> "Renumbering":
+    def merge_with(self, other: Mapping[int, str]) -> Renumbering:
         """Add another dictionary's tokens and counts. Returns what renumbers that one's documents."""
         cfs, dfs = getattr(other, "cfs", {}), getattr(other, "dfs", {})
         totals = [getattr(self, name) + getattr(other, name, 0) for name in ("num_docs", "num_pos", "num_nnz")]

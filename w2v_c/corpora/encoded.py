@@ -57,7 +57,7 @@ class Counts:
     keys_at: Callable[[np.ndarray], list[Any]]  # most tokens are too rare to be worth making objects of
 
     @classmethod
-    def of(cls, frequencies: Mapping[Any, int]) -> "Counts":
+    def of(cls, frequencies: Mapping[Any, int]) -> Counts:
         keys = list(frequencies)
         counts = np.array(list(frequencies.values()), None if keys else np.int64)
         if counts.dtype.kind not in "iuf" or not (np.isfinite(counts) & (counts >= 0)).all():
@@ -174,7 +174,7 @@ class EncodedCorpus:
         table, order = self.table, self.table.in_corpus_order()
         return Counts(table.counts()[order], lambda places: table.keys(order[places]))
 
-    def index_by(self, keys: Sequence[Any]) -> "EncodedCorpus":
+    def index_by(self, keys: Sequence[Any]) -> EncodedCorpus:
         """Make each token's id its index in `keys`, or UNKNOWN."""
         target = lookup_table(keys, self.table.objects)
         store, workers = self.store, self.reading.workers if self.length > _RUN else 1

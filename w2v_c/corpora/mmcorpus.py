@@ -24,7 +24,7 @@ class MmCorpus(Sparse2Corpus):
             documents, terms, entries, *_ = scipy.io.mminfo(io.BytesIO(data))
             if max(documents, terms) > MAX_TERM_ID or entries > len(data):
                 raise ValueError(f"its header claims {entries} entries in {documents} x {terms}")
-            rows = scipy.sparse.csr_matrix(scipy.io.mmread(io.BytesIO(data)))
+            rows = scipy.sparse.csr_matrix(scipy.io.mmread(io.BytesIO(data), spmatrix=False))
         except (ValueError, OverflowError) as error:
             raise ValueError(f"{name} is not a whole Matrix Market file: {error}") from None
         super().__init__(rows, documents_columns=False)

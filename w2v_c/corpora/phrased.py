@@ -11,7 +11,7 @@ from .._threads import Pool
 from .encoded import SENTENCE_END, encode_pieces, lookup_table
 from .sources import Source, in_batches
 
-Rules = Mapping[tuple[str, ...], float]  # the tokens of each phrase, and its score
+type Rules = Mapping[tuple[str, ...], float]  # the tokens of each phrase, and its score
 
 
 class PhraseFinder:

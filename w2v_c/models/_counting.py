@@ -4,7 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Callable
 from copy import copy
-from typing import Any, TypeVar
+from typing import Any
 
 from .._checks import check_integer, check_number, check_workers
 from .._files import Path
@@ -16,8 +16,6 @@ from ..utils import TrimRule
 from .keyedvectors import KeyedVectors
 
 logger = logging.getLogger("w2v_c.models.word2vec")
-
-Value = TypeVar("Value")
 
 
 class TextModel(SaveLoad):
@@ -91,7 +89,7 @@ class Memo:
     def __init__(self) -> None:
         self._kept: dict[str, tuple[Any, Any]] = {}
 
-    def get(self, name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
+    def get[Value](self, name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
         """`inputs` is what `compute` depends on. A shallow copy of it is kept."""
         if name not in self._kept or self._kept[name][0] != inputs:
             self._kept[name] = copy(inputs), compute()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+lazy from scipy import stats
 
 from .._files import name_of, read_lines
 from .._search import answer_analogies
@@ -13,7 +14,7 @@ from ._queries import VectorQueries
 
 logger = logging.getLogger("w2v_c.models.keyedvectors")
 
-Section = dict[str, Any]
+type Section = dict[str, Any]
 _CANDIDATES = 5  # beyond a question's own words, which may come back in another case
 
 
@@ -102,8 +103,6 @@ def score_pairs(
     ignore_case: bool,
     count_unknown: bool,
 ) -> tuple[Any, Any, float]:
-    from scipy import stats
-
     fold: Callable[[str], str] = str.upper if ignore_case else str
     pairs = _read_pairs(source, delimiter, encoding)
     rows = _rows_by_word(vectors, count, fold)

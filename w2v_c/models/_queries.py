@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.spatial.distance import cdist
 
 from .._arrays import unit_rows
 from .._checks import import_extra
@@ -16,7 +17,7 @@ from ._store import VectorStore
 
 logger = logging.getLogger(__name__)
 
-Neighbours = list[tuple[Any, float]]
+type Neighbours = list[tuple[Any, float]]
 
 
 class _Scope(NamedTuple):
@@ -257,8 +258,6 @@ class VectorQueries(VectorStore):
 
     def wmdistance(self, document1: Iterable[Any], document2: Iterable[Any], norm: bool = True) -> float:
         """The Word Mover's Distance of two token lists; infinite if either has no known word."""
-        from scipy.spatial.distance import cdist
-
         transport = import_extra("ot", "wmd")
         if isinstance(document1, str) or isinstance(document2, str):
             raise TypeError("wmdistance takes lists of tokens (text.split()), not strings")

@@ -195,7 +195,7 @@ class VocabularyModel(TextModel):
             advice = "to keep them and add words, pass update=True"
             warnings.warn(f"the new vocabulary lacks {dropped} of the model's words; {advice}", stacklevel=4)
         for name in wv._row_arrays():
-            old = getattr(wv, name, ())
+            old: Any = getattr(wv, name, ())
             if "lockf" not in name:
                 new = random_rows(len(keys), self.vector_size, self.seed)
             elif len(old) == known > 1:
@@ -328,7 +328,7 @@ class VocabularyModel(TextModel):
                 self.syn1neg[known:] = self.syn1neg[:known].mean(axis=0)
         self._rows_of = list(keys)
 
-    def reset_from(self, other_model: "VocabularyModel") -> None:
+    def reset_from(self, other_model: VocabularyModel) -> None:
         """Take a copy of another model's vocabulary, with new weights."""
         keys, counts = list(other_model.wv.index_to_key), np.array(other_model._counts())
         self._forget_vectors()

@@ -30,7 +30,7 @@ class KeyedVectors(VectorQueries):
 
     def vectors_for_all(
         self, keys: Iterable[Any], allow_inference: bool = True, copy_vecattrs: bool = False
-    ) -> "KeyedVectors":
+    ) -> KeyedVectors:
         """A new set with those of `keys` that have a vector here, in the order given."""
         available = self if allow_inference else self.key_to_index
         found = [key for key in dict.fromkeys(keys) if key in available]

@@ -83,7 +83,7 @@ class _Vocab(Mapping[str, int]):
 
 
 def _counted(method: Any) -> Any:
-    def change(self: "_Phrasegrams", *arguments: Any, **options: Any) -> Any:
+    def change(self: _Phrasegrams, *arguments: Any, **options: Any) -> Any:
         self.version += 1
         return method(self, *arguments, **options)
 
@@ -102,7 +102,7 @@ class _Phrasegrams(dict[str, float]):
 class PhrasedCorpus(KnowsItsSource):
     """A corpus whose phrases are joined as it is read."""
 
-    def __init__(self, model: "_PhraseModel", corpus: Any) -> None:
+    def __init__(self, model: _PhraseModel, corpus: Any) -> None:
         self.obj, self.corpus = model, corpus
 
     def _source(self) -> Source:
@@ -338,7 +338,7 @@ class Phrases(_PhraseModel):
         """Every phrase that the model would form, with its score."""
         return self._best_scores(self._finder().rules)
 
-    def freeze(self) -> "FrozenPhrases":
+    def freeze(self) -> FrozenPhrases:
         """A small model that forms the same phrases, and cannot count more."""
         return FrozenPhrases(self)
 
