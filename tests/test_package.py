@@ -9,19 +9,18 @@ from support import run_python
 import w2v_c
 
 LAYERS = [
-    {"__main__"},
+    {"__main__", "run"},
     {"cli"},
-    {"analysis", "similarities", "_patch"},
+    {"analysis", "similarities", "scripts", "downloader", "test"},
     {"models"},
     {"_training"},
-    {"corpora"},
+    {"_vectors"},
+    {"corpora", "parsing"},
     {"_formats"},
-    {"_search", "_svd"},
     {"utils", "matutils"},
-    {"_bags"},
+    {"_linalg", "_text"},
     {"_kernels"},
-    {"_checks", "_files"},
-    {"_absent", "_arrays", "_limits", "_threads", "__version__"},
+    {"_support", "_compat", "__version__"},
 ]
 
 

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from . import _absent
+from ._compat import absent as _absent
 
 # Lazy, so that `w2v --help` does not wait for NumPy.
 lazy from . import analysis, corpora, matutils, models, similarities, utils
+lazy from ._compat.patch import patch_gensim
 lazy from ._kernels import supported_kernels
-lazy from ._patch import patch_gensim
 lazy from .models import FastText, KeyedVectors, Phrases, Word2Vec
 
 __version__ = "0.1.0"

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from . import _bags
-from ._bags import Bag, MatrixCorpus
-from ._checks import check_choice
+from ._linalg import bags
+from ._linalg.bags import Bag, MatrixCorpus
+from ._support.checks import check_choice
 
 
 def argsort(x: Any, topn: int | None = None, reverse: bool = False) -> np.ndarray:
@@ -23,9 +23,9 @@ def argsort(x: Any, topn: int | None = None, reverse: bool = False) -> np.ndarra
 def unitvec(vec: Any, norm: str = "l2", return_norm: bool = False) -> Any:
     """An array, sparse matrix or bag of words divided by its `norm`: "l2", "l1" or "unique"."""
     check_choice("norm", norm, ("l1", "l2", "unique"))
-    is_matrix = isinstance(vec, np.ndarray) or _bags.is_sparse(vec)
+    is_matrix = isinstance(vec, np.ndarray) or bags.is_sparse(vec)
     vec = vec if is_matrix else list(vec)
-    values = vec.tocsr().data if _bags.is_sparse(vec) else vec if is_matrix else [weight for _, weight in vec]
+    values = vec.tocsr().data if bags.is_sparse(vec) else vec if is_matrix else [weight for _, weight in vec]
     order = {"l2": 2, "l1": 1, "unique": 0}[norm]
     length = float(np.linalg.norm(np.asarray(values, float).ravel(), order)) or 1.0
     result = vec / length if is_matrix else [(term, weight / length) for term, weight in vec]
@@ -40,11 +40,11 @@ def cossim(vec1: Bag, vec2: Bag) -> float:
 
 
 def sparse2full(doc: Bag, length: int) -> np.ndarray:
-    return _bags.as_dense(doc, length).astype(np.float32)
+    return bags.as_dense(doc, length).astype(np.float32)
 
 
 def full2sparse(vec: Any, eps: float = 1e-9) -> Bag:
-    return next(_bags.bags_of(np.asarray(vec, float).reshape(1, -1), eps))
+    return next(bags.bags_of(np.asarray(vec, float).reshape(1, -1), eps))
 
 
 dense2vec = full2sparse
@@ -59,14 +59,14 @@ def full2sparse_clipped(vec: Any, topn: int, eps: float = 1e-9) -> Bag:
 
 def scipy2sparse(vec: Any, eps: float = 1e-9) -> Bag:
     """The bag of words for a sparse matrix of one row."""
-    (bag,) = _bags.bags_of(vec.tocsr())
+    (bag,) = bags.bags_of(vec.tocsr())
     return [pair for pair in bag if abs(pair[1]) > eps]
 
 
 def any2sparse(vec: Any, eps: float = 1e-9) -> Bag:
     if isinstance(vec, np.ndarray):
         return full2sparse(vec, eps)
-    if _bags.is_sparse(vec):
+    if bags.is_sparse(vec):
         return scipy2sparse(vec, eps)
     return [(int(term), float(weight)) for term, weight in vec if abs(weight) > eps]
 
@@ -80,7 +80,7 @@ def corpus2csc(
     printprogress: int = 0,
 ) -> Any:
     """The corpus as a SciPy CSC matrix with a column for each document."""
-    rows = _bags.whole(corpus, getattr(corpus, "num_terms", None) if num_terms is None else num_terms)
+    rows = bags.whole(corpus, getattr(corpus, "num_terms", None) if num_terms is None else num_terms)
     if num_docs not in (None, rows.shape[0]):
         raise ValueError(f"num_docs is {num_docs}, but the corpus has {rows.shape[0]} documents")
     return rows.astype(dtype).T
@@ -98,7 +98,7 @@ class Sparse2Corpus(MatrixCorpus):
         self.sparse = (sparse if documents_columns else sparse.T).tocsc()
 
     def _batches(self) -> Iterator[Any]:
-        return _bags.batches(self.sparse)
+        return bags.batches(self.sparse)
 
     def __len__(self) -> int:
         return self.sparse.shape[1]
@@ -120,7 +120,7 @@ class Dense2Corpus(MatrixCorpus):
         self.dense = np.asarray(dense).T if documents_columns else np.asarray(dense)
 
     def _batches(self) -> Iterator[Any]:
-        return _bags.batches(self.dense.T, dense_ok=True)
+        return bags.batches(self.dense.T, dense_ok=True)
 
     def __len__(self) -> int:
         return len(self.dense)

@@ -7,7 +7,7 @@ from typing import Any
 
 lazy import smart_open
 
-from ._files import replacing
+from ._support.files import replacing
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = range(3)
 type TrimRule = Callable[[Any, int, int], int]

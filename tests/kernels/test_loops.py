@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from w2v_c import supported_kernels
-from w2v_c._bags import csr_arrays
+from w2v_c._linalg.bags import csr_arrays
 
 
 @pytest.fixture(params=supported_kernels())

@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.sparse.linalg import svds
 from support import purity
 
-from w2v_c._svd import truncated_svd
+from w2v_c._linalg.svd import truncated_svd
 from w2v_c._training import cooccurrence
 from w2v_c.models import CooccurrenceSvd, Glove, cooccurrence_matrix
 

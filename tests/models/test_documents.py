@@ -6,7 +6,7 @@ import scipy
 from support import topic_sentences
 
 from w2v_c import matutils
-from w2v_c._threads import Crew
+from w2v_c._support.threads import Crew
 from w2v_c.corpora import Dictionary, MmCorpus, dictionary
 from w2v_c.models import LpiModel, LsiModel, PlsaModel, TfidfModel
 from w2v_c.models.lpimodel import neighbour_graph

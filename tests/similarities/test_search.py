@@ -4,7 +4,7 @@ from scipy import sparse
 from support import topic_sentences
 
 from w2v_c import Word2Vec, matutils
-from w2v_c._arrays import unit_rows
+from w2v_c._support.arrays import unit_rows
 from w2v_c.similarities import DocumentIndex, MatrixSimilarity, SparseMatrixSimilarity
 
 TEXTS = [" ".join(sentence).upper() + "." for sentence in topic_sentences(400, length=8)]

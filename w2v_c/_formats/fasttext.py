@@ -6,9 +6,9 @@ from typing import IO, Any
 
 import numpy as np
 
-from .._files import name_of, read_bytes, reading, replacing
-from .._limits import MAX_TOKEN_LENGTH, MAX_VECTOR_SIZE
-from .._threads import slices
+from .._support.files import name_of, read_bytes, reading, replacing
+from .._support.limits import MAX_TOKEN_LENGTH, MAX_VECTOR_SIZE
+from .._support.threads import slices
 
 MAGIC = struct.pack("<i", 793712314)
 VERSION = 12

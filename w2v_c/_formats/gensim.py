@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from .._files import is_path, reading
+from .._support.files import is_path, reading
 from .objects import restore_function
 
 _CLASSES = (

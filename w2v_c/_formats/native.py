@@ -9,7 +9,7 @@ import numpy as np
 lazy from safetensors import SafetensorError, safe_open
 lazy from safetensors.numpy import load, save, save_file
 
-from .._files import draft_of, is_plain_file, name_of, read_bytes, reading, replacing
+from .._support.files import draft_of, is_plain_file, name_of, read_bytes, reading, replacing
 
 VERSION = 1
 _STATE, _CHECKSUM = "state", "state_crc32"

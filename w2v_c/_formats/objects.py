@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 lazy from scipy import sparse
 
-from .._arrays import split_rows
+from .._support.arrays import split_rows
 from .native import Tensors
 
 _PLAIN = {str, int, float, bool, type(None)}

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any, ClassVar, Self
 
-from .._checks import check_choice
-from .._files import is_path, name_of, read_bytes, reading
+from .._support.checks import check_choice
+from .._support.files import is_path, name_of, read_bytes, reading
 from . import gensim, native
 from .objects import Described, Describer, MissingFunction, Restorer, name_of_function
 

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from .._files import BLOCK_SIZE, is_plain_file, located, name_of, read_bytes, read_text, reading, replacing
 from .._kernels.floats import format_rows, parse_binary_rows, parse_text_rows
-from .._limits import MAX_TOKEN_LENGTH, MAX_VECTOR_SIZE
-from .._threads import ordered_map, slices, usable_cores
+from .._support.files import BLOCK_SIZE, is_plain_file, located, name_of, read_bytes, read_text, reading, replacing
+from .._support.limits import MAX_TOKEN_LENGTH, MAX_VECTOR_SIZE
+from .._support.threads import ordered_map, slices, usable_cores
 
 _FIELD = re.compile(rb"[^ \t\r\n]+")
 _NUMBER = re.compile(rb"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf|infinity)", re.IGNORECASE)

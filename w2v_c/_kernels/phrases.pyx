@@ -10,7 +10,7 @@ from .tokens cimport INTEGER_TAG, OBJECT_TAG, TokenTable, head_of, resized
 
 import numpy as np
 
-from w2v_c._limits import MAX_PHRASE_LENGTH
+from w2v_c._support.limits import MAX_PHRASE_LENGTH
 
 
 cdef enum:

@@ -16,7 +16,7 @@ from .common cimport SENTENCE_END, UNKNOWN, prefetch
 
 import numpy as np
 
-from w2v_c._limits import MAX_TOKEN_LENGTH, MAX_VOCABULARY
+from w2v_c._support.limits import MAX_TOKEN_LENGTH, MAX_VOCABULARY
 
 
 cdef extern from "Python.h":

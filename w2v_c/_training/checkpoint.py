@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import check_number
-from .._files import Path, check_writable
 from .._formats import native
+from .._support.checks import check_number
+from .._support.files import Path, check_writable
 
 logger = logging.getLogger("w2v_c.models.word2vec")
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._kernels.rows import parts_of
-from .._threads import run_all
+from .._support.threads import run_all
 from ..corpora.encoded import EncodedCorpus, Stretch
 from .cluster_corpus import ClusterCorpus, WorkerLost
 from .epochs import Engine, Epoch, Job, Tally, job_length

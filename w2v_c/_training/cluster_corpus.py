@@ -11,8 +11,8 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from .. import __version__
-from .._checks import import_extra
-from .._files import is_path, is_plain_file, is_remote
+from .._support.checks import import_extra
+from .._support.files import is_path, is_plain_file, is_remote
 from ..corpora.encoded import EncodedCorpus, Reading
 from ..corpora.sources import ListSource, MissingCorpusError, Source, TextSource
 

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from .._kernels.cooccurrence import count_rows, occurrences
-from .._threads import Pool, run_all
+from .._support.threads import Pool, run_all
 from ..corpora.encoded import UNKNOWN, EncodedCorpus, Stretch
 
 DISTANCE_WEIGHTS = ("flat", "ramped", "harmonic")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from .._kernels.kernel import Kernel
-from .._threads import Pool, ordered_map
+from .._support.threads import Pool, ordered_map
 from ..corpora.encoded import Stretch
 from .plan import Plan
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._kernels.rows import merge_rows
-from .._threads import Crew, run_all, slices
+from .._support.threads import Crew, run_all, slices
 from .epochs import Engine, Epoch, Job, Tally, run_lock_free
 from .plan import Plan
 

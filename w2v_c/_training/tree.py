@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arrays import split_rows
 from .._kernels.tables import huffman_tree, tree_paths
-from .._limits import MAX_TREE_DEPTH
+from .._support.arrays import split_rows
+from .._support.limits import MAX_TREE_DEPTH
 
 
 class Paths(NamedTuple):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._threads import run_all, slices, usable_cores
+from .._support.threads import run_all, slices, usable_cores
 
 
 def random_rows(count: int, size: int, seed: Any, bound: float | None = None) -> np.ndarray:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .._arrays import unit_rows
-from .._checks import check_integer
-from .._search import nearest
+from .._support.arrays import unit_rows
+from .._support.checks import check_integer
+from .._vectors.search import nearest
 from ..models import KeyedVectors
 
 

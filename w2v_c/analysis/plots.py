@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .._arrays import unit_rows
-from .._checks import check_choice, import_extra
+from .._support.arrays import unit_rows
+from .._support.checks import check_choice, import_extra
 from ..models import KeyedVectors
 from ._labels import label_points
 from .clustering import cluster_rows

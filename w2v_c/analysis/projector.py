@@ -4,9 +4,9 @@ import os
 
 import numpy as np
 
-from .._files import Path, replacing
 from .._kernels.floats import format_rows
-from .._threads import slices
+from .._support.files import Path, replacing
+from .._support.threads import slices
 from ..models import KeyedVectors
 
 _CONFIG = b'embeddings {\n  tensor_path: "vectors.tsv"\n  metadata_path: "metadata.tsv"\n}\n'

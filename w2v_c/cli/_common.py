@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 lazy from difflib import get_close_matches
 
-lazy from .._files import check_writable, files_under, read_bytes, reading
 lazy from .._formats import fasttext, gensim, native, word2vec
 lazy from .._formats.saveload import SaveLoad
+lazy from .._support.files import check_writable, files_under, read_bytes, reading
 lazy from ..corpora import rawtext
 lazy from ..corpora.sources import TextSource
 lazy from ..models import KeyedVectors

@@ -4,8 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from . import _common
-lazy from .._checks import check_integer
-lazy from .._files import compression_of
+lazy from .._support.checks import check_integer
+lazy from .._support.files import compression_of
 lazy from ..analysis import export_projector
 lazy from ..models import FastText
 lazy from ..models.fasttext import save_facebook_model

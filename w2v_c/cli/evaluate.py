@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from . import _common
-lazy from .._checks import check_integer
+lazy from .._support.checks import check_integer
 lazy from ..models._evaluation import accuracy
 
 EXAMPLES = """

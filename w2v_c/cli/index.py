@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from . import _common
-lazy from .._files import files_under, read_bytes, read_lines, read_text, reading
+lazy from .._support.files import files_under, read_bytes, read_lines, read_text, reading
 lazy from ..models import Word2Vec
 lazy from ..similarities import DocumentIndex
 

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from . import _common
 from ._common import add_c_flag
-lazy from .._checks import check_integer
+lazy from .._support.checks import check_integer
 lazy from ..corpora.phrased import PhrasedSource
 lazy from ..corpora.sources import TextSource
 lazy from ..models import Phrases

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from . import _common
 lazy from .. import analysis
-lazy from .._files import replacing
+lazy from .._support.files import replacing
 
 EXAMPLES = """
   w2v plot vectors.bin 1990 john acid --neighbours 12 --output map.png

@@ -9,8 +9,8 @@ lazy import numpy as np
 
 from . import _common
 from ._common import add_c_flag
-lazy from .._checks import check_integer, import_extra
 lazy from .._formats.word2vec import encode_keys, read_counts, write_counts
+lazy from .._support.checks import check_integer, import_extra
 lazy from .._training.weights import random_rows
 lazy from ..analysis import cluster_words
 lazy from ..models import CooccurrenceSvd, FastText, Glove, KeyedVectors, Word2Vec

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from .._absent import refuse
+from .._compat.absent import refuse
 from .dictionary import Dictionary
 from .mmcorpus import MmCorpus
 from .readers import LineSentence, PathLineSentences, Text8Corpus

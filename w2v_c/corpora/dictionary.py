@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
-from .. import _bags
-from .._files import name_of, read_lines, replacing
 from .._formats.saveload import SaveLoad
 from .._kernels.bags import count_ids, count_tokens
 from .._kernels.tokens import TokenTable
+from .._linalg import bags
+from .._support.files import name_of, read_lines, replacing
 from ..matutils import Sparse2Corpus
 from .sources import in_batches, source_of
 
@@ -158,7 +158,7 @@ class Dictionary(SaveLoad, Mapping[int, str]):
             )
             part.eliminate_zeros()
             parts.append(part)
-        return Sparse2Corpus(_bags.stacked(parts, terms), documents_columns=False)
+        return Sparse2Corpus(bags.stacked(parts, terms), documents_columns=False)
 
     def doc2idx(self, document: Any, unknown_word_index: int = -1) -> list[int]:
         find, tokens = self.token2id.get, _tokens_of(document)
@@ -246,7 +246,7 @@ class Dictionary(SaveLoad, Mapping[int, str]):
     @classmethod
     def from_corpus(cls, corpus: Any, id2word: Mapping[int, Any] | None = None) -> Self:
         """The dictionary of a corpus of bags. Without `id2word`, each id is its own token."""
-        result, rows = cls(), _bags.whole(corpus)
+        result, rows = cls(), bags.whole(corpus)
         frequencies, totals = np.bincount(rows.indices), np.bincount(rows.indices, rows.data)
         id2word = {number: str(number) for number in range(len(frequencies))} if id2word is None else id2word
         result.token2id = {_as_text(token): number for number, token in id2word.items()}
@@ -263,7 +263,7 @@ class Renumbering(SaveLoad):
         self.old2new = old2new
 
     def __getitem__(self, bow: Any) -> Any:
-        is_corpus, bow = _bags.split_kind(bow)
+        is_corpus, bow = bags.split_kind(bow)
         if is_corpus:
-            return [self[bag] for batch in _bags.batches(bow) for bag in _bags.bags_of(batch)]
+            return [self[bag] for batch in bags.batches(bow) for bag in bags.bags_of(batch)]
         return sorted((self.old2new[term], weight) for term, weight in bow if term in self.old2new)

@@ -13,9 +13,9 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from .._files import Path
 from .._kernels.tokens import TokenTable, limit_sentences, translate
-from .._threads import Pool, ordered_map, run_all, slices
+from .._support.files import Path
+from .._support.threads import Pool, ordered_map, run_all, slices
 from .sources import Source
 
 logger = logging.getLogger(__name__)

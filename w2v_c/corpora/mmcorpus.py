@@ -7,9 +7,9 @@ from typing import Any
 
 import scipy
 
-from .. import _bags
-from .._files import name_of, read_bytes, reading, replacing
-from .._limits import MAX_TERM_ID
+from .._linalg import bags
+from .._support.files import name_of, read_bytes, reading, replacing
+from .._support.limits import MAX_TERM_ID
 from ..matutils import Sparse2Corpus
 
 
@@ -42,7 +42,7 @@ class MmCorpus(Sparse2Corpus):
         progress_cnt: Any = None,
     ) -> None:
         """Write a corpus. No index file is needed: any document of an `MmCorpus` can be read by number."""
-        rows = _bags.whole(corpus, None if id2word is None else max(id2word, default=-1) + 1)
+        rows = bags.whole(corpus, None if id2word is None else max(id2word, default=-1) + 1)
         rows.sort_indices()
         buffer = io.BytesIO()
         scipy.io.mmwrite(buffer, rows.astype(float), symmetry="general")

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._kernels.phrases import find_phrases, join_ids, join_lists
 from .._kernels.tokens import TokenTable
-from .._threads import Pool
+from .._support.threads import Pool
 from .encoded import SENTENCE_END, encode_pieces, lookup_table
 from .sources import Source, in_batches
 

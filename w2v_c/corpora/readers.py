@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from .._checks import check_integer
-from .._files import Path, is_path, read_lines
+from .._support.checks import check_integer
+from .._support.files import Path, is_path, read_lines
 from .sources import KnowsItsSource, ListSource, Source, TextSource, split_lines
 
 MAX_WORDS_IN_BATCH = 10_000

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._files import BLOCK_SIZE, is_path, is_remote, name_of, read_lines, read_text
 from .._kernels.tokens import TokenTable
-from .._limits import MAX_TOKEN_LENGTH
+from .._support.files import BLOCK_SIZE, is_path, is_remote, name_of, read_lines, read_text
+from .._support.limits import MAX_TOKEN_LENGTH
 
 ARRAY_PIECE = 1 << 17
 LIST_PIECE = 1 << 13  # tokens; few enough to be encoded while they are still in the cache

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from .._absent import refuse
+from .._compat.absent import refuse
 from . import callbacks
 from .cooccurrence import CooccurrenceSvd, cooccurrence_matrix
 from .fasttext import FastText

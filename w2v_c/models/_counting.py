@@ -6,9 +6,9 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any
 
-from .._checks import check_integer, check_number, check_workers
-from .._files import Path
 from .._formats.saveload import SaveLoad
+from .._support.checks import check_integer, check_number, check_workers
+from .._support.files import Path
 from .._training import vocabulary
 from ..corpora.encoded import MEMORY_BUDGET, Counts, EncodedCorpus, Reading, lookup_table
 from ..corpora.sources import ListSource, Source

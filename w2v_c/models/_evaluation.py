@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 lazy from scipy import stats
 
-from .._files import name_of, read_lines
-from .._search import answer_analogies
+from .._support.files import name_of, read_lines
+from .._vectors.search import answer_analogies
 from ._queries import VectorQueries
 
 logger = logging.getLogger("w2v_c.models.keyedvectors")

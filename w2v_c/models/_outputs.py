@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import check_choice
 from .._kernels.scoring import log_likelihoods
-from .._search import all_cosines
-from .._threads import ordered_map
+from .._support.checks import check_choice
+from .._support.threads import ordered_map
+from .._vectors.search import all_cosines
 from ..corpora.sources import in_batches, source_of
 from ..matutils import argsort
 from ._vocabulary import VocabularyModel

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 lazy from scipy.spatial.distance import cdist
 
-from .._arrays import unit_rows
-from .._checks import import_extra
-from .._search import all_cosines, best_of, nearest
+from .._support.arrays import unit_rows
+from .._support.checks import import_extra
+from .._vectors.search import all_cosines, best_of, nearest
 from ._store import VectorStore
 
 logger = logging.getLogger(__name__)

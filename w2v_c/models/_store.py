@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .._arrays import row_norms, unit_rows
-from .._checks import check_integer
 from .._formats.saveload import SaveLoad
-from .._limits import MAX_VECTOR_SIZE, MAX_VOCABULARY
+from .._support.arrays import row_norms, unit_rows
+from .._support.checks import check_integer
+from .._support.limits import MAX_VECTOR_SIZE, MAX_VOCABULARY
 from .._training.weights import with_random_rows
 
 INTEGERS = (int, np.integer)

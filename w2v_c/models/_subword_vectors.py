@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import split_rows, unit_rows
-from .._checks import check_integer
 from .._kernels.subwords import mean_rows, ngram_buckets
-from .._limits import MAX_BUCKETS
+from .._support.arrays import split_rows, unit_rows
+from .._support.checks import check_integer
+from .._support.limits import MAX_BUCKETS
 from .._training.weights import with_random_rows
 from .keyedvectors import KeyedVectors
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import _bags
-from .._checks import check_integer, check_workers
 from .._formats.saveload import SaveLoad
-from .._limits import MAX_VECTOR_SIZE
+from .._linalg import bags
+from .._support.checks import check_integer, check_workers
+from .._support.limits import MAX_VECTOR_SIZE
 from ..matutils import Dense2Corpus, Sparse2Corpus, argsort, full2sparse
 
 logger = logging.getLogger(__name__)
@@ -21,18 +21,18 @@ class Transformation(SaveLoad):
         raise NotImplementedError
 
     def _apply(self, bow: Any, **options: Any) -> Any:
-        if _bags.is_matrix(bow):
+        if bags.is_matrix(bow):
             if bow.shape[0] != getattr(self, "num_terms", None) == bow.shape[1]:
                 raise ValueError(f"expected a column for each document, but this is {bow.shape}; pass its transpose")
-            bow = Sparse2Corpus(bow) if _bags.is_sparse(bow) else Dense2Corpus(bow)
-        is_corpus, bow = _bags.split_kind(bow)
+            bow = Sparse2Corpus(bow) if bags.is_sparse(bow) else Dense2Corpus(bow)
+        is_corpus, bow = bags.split_kind(bow)
         if is_corpus:
             return TransformedCorpus(self, bow, options)
-        if _bags.is_vector(bow):
+        if bags.is_vector(bow):
             return next(iter(TransformedCorpus(self, [bow], options)))
         return self._transform_bag(list(bow), **options)
 
-    def _transform_bag(self, bag: _bags.Bag, **options: Any) -> _bags.Bag:
+    def _transform_bag(self, bag: bags.Bag, **options: Any) -> bags.Bag:
         return next(iter(TransformedCorpus(self, [bag], options)))
 
     def __getitem__(self, bow: Any) -> Any:
@@ -40,12 +40,12 @@ class Transformation(SaveLoad):
         return self._apply(bow)
 
 
-class TransformedCorpus(_bags.MatrixCorpus):
+class TransformedCorpus(bags.MatrixCorpus):
     def __init__(self, model: Transformation, corpus: Any, options: dict[str, Any]) -> None:
         self.obj, self.corpus, self._options = model, corpus, options
 
     def _batches(self) -> Iterator[Any]:
-        return (self.obj._transform(batch, **self._options) for batch in _bags.batches(self.corpus))
+        return (self.obj._transform(batch, **self._options) for batch in bags.batches(self.corpus))
 
     def __len__(self) -> int:
         return len(self.corpus)
@@ -87,7 +87,7 @@ class TopicModel(Transformation):
 
     def _read(self, corpus: Any) -> Any:
         """The corpus as one matrix. The first one read sets the terms, if `id2word` did not."""
-        rows = _bags.whole(corpus, None if self.id2word is None else self.num_terms)
+        rows = bags.whole(corpus, None if self.id2word is None else self.num_terms)
         if self.id2word is None:
             self.num_terms, self.id2word = rows.shape[1], NumberedTerms(rows.shape[1])
         return rows
@@ -143,8 +143,8 @@ class LinearModel(TopicModel):
 
     def _transform(self, batch: Any, **options: Any) -> np.ndarray:
         topics = self._topic_matrix()
-        return self._finished(_bags.widened(batch, self.num_terms).astype(topics.dtype, copy=False) @ topics, **options)
+        return self._finished(bags.widened(batch, self.num_terms).astype(topics.dtype, copy=False) @ topics, **options)
 
-    def _transform_bag(self, bag: _bags.Bag, **options: Any) -> _bags.Bag:
-        ids, weights = _bags.entries_of(bag, self.num_terms)
+    def _transform_bag(self, bag: bags.Bag, **options: Any) -> bags.Bag:
+        ids, weights = bags.entries_of(bag, self.num_terms)
         return full2sparse(self._finished(weights @ self._topic_matrix()[ids], **options))

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import check_number
 from .._kernels.tokens import TokenTable
+from .._support.checks import check_number
 from .._training import sampling
 from .._training.cluster_corpus import ClusterCorpus
 from .._training.tree import Paths

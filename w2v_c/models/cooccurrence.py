@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import check_choice, check_integer, check_number
-from .._limits import MAX_VECTOR_SIZE
-from .._svd import truncated_svd
+from .._linalg.svd import truncated_svd
+from .._support.checks import check_choice, check_integer, check_number
+from .._support.limits import MAX_VECTOR_SIZE
 from .._training import cooccurrence
 from ..corpora.sources import source_of
 from ._counting import TextModel

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import check_integer, check_number, check_positive
 from .._kernels import fastest_module
 from .._kernels.cooccurrence import arrange_entries
-from .._limits import MAX_VECTOR_SIZE
-from .._threads import Crew, run_all, slices
+from .._support.checks import check_integer, check_number, check_positive
+from .._support.limits import MAX_VECTOR_SIZE
+from .._support.threads import Crew, run_all, slices
 from .._training.epochs import DIVERGED, DivergenceError
 from .._training.progress import Progress
 from .._training.weights import random_rows

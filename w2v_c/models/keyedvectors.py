@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._checks import check_choice, check_integer, check_number
-from .._files import check_writable, is_path, name_of
 from .._formats import word2vec as word2vec_format
+from .._support.checks import check_choice, check_integer, check_number
+from .._support.files import check_writable, is_path, name_of
 from . import _evaluation
 from ._queries import VectorQueries
 

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .. import _bags
-from .._bags import csr_arrays
-from .._checks import check_integer
 from .._kernels import fastest_module
-from .._search import best_of
-from .._svd import truncated_svd, with_fixed_signs
-from .._threads import run_all, slices
+from .._linalg import bags
+from .._linalg.bags import csr_arrays
+from .._linalg.svd import truncated_svd, with_fixed_signs
+from .._support.checks import check_integer
+from .._support.threads import run_all, slices
+from .._vectors.search import best_of
 from ._transform import LinearModel
 
 
 def neighbour_graph(rows: Any, neighbours: int, workers: int) -> Any:
     """S: the cosine of two documents where it is positive and either is among the other's nearest."""
-    units = _bags.unit_length(rows)
+    units = bags.unit_length(rows)
     count, loops = rows.shape[0], fastest_module()
     (indptr, indices, data), by_term = csr_arrays(units), csr_arrays(units.T.tocsr())
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import _bags
-from .._checks import check_integer, check_number
 from .._formats.saveload import SaveLoad
-from .._svd import merged_svd, truncated_svd
-from .._threads import slices
+from .._linalg import bags
+from .._linalg.svd import merged_svd, truncated_svd
+from .._support.checks import check_integer, check_number
+from .._support.threads import slices
 from ._transform import LinearModel
 
 logger = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ class LsiModel(LinearModel):
         rows = self._read(corpus)
         if not rows.nnz:
             logger.warning("LsiModel was given no terms to learn from")
-        is_chunked = self.onepass and decay != 1 and not _bags.is_sparse(corpus)
+        is_chunked = self.onepass and decay != 1 and not bags.is_sparse(corpus)
         for part in slices(rows.shape[0], chunksize or self.chunksize) if is_chunked else [slice(None)]:
             self._add(rows[part] if is_chunked else rows, decay)
         self.docs_processed += rows.shape[0]

@@ -8,11 +8,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .._checks import check_choice, check_integer, check_positive
 from .._formats.saveload import SaveLoad
 from .._kernels.phrases import PhraseCounts, PhraseLearner
 from .._kernels.tokens import TokenTable
-from .._threads import Pool
+from .._support.checks import check_choice, check_integer, check_positive
+from .._support.threads import Pool
 from ..corpora.encoded import SENTENCE_END, encode_pieces
 from ..corpora.phrased import PhrasedSource, PhraseFinder, Rules
 from ..corpora.sources import KnowsItsSource, Source, in_batches, source_of

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import _bags
-from .._bags import csr_arrays, even_cuts
-from .._checks import check_integer, check_number
 from .._kernels import fastest_module
-from .._threads import Crew
+from .._linalg import bags
+from .._linalg.bags import csr_arrays, even_cuts
+from .._support.checks import check_integer, check_number
+from .._support.threads import Crew
 from ._transform import TopicModel
 
 logger = logging.getLogger(__name__)
@@ -126,7 +126,7 @@ class PlsaModel(TopicModel):
             aside = random.binomial(counts.data.astype(np.int64), self.held_out)
         else:
             aside = counts.data * (random.random(counts.nnz) < self.held_out)
-        kept, held = _bags.with_data(counts, counts.data - aside), _bags.with_data(counts, aside.astype(float))
+        kept, held = bags.with_data(counts, counts.data - aside), bags.with_data(counts, aside.astype(float))
         # A word that is only among the held-out counts has no chance under any model.
         held.data *= np.bincount(kept.indices, kept.data, self.num_terms)[held.indices] > 0
         kept.eliminate_zeros()
@@ -167,14 +167,14 @@ class PlsaModel(TopicModel):
         return self.word_topics
 
     def _transform(self, batch: Any, **options: Any) -> np.ndarray:
-        counts = _as_counts(_bags.widened(batch, self.num_terms))
+        counts = _as_counts(bags.widened(batch, self.num_terms))
         terms, places = np.unique(counts.indices, return_inverse=True)  # a query needs only its own words' rows
         words = self.word_topics[terms]
-        counts = _bags.with_data(counts, counts.data * (words.max(axis=1) > _FLOOR)[places])
+        counts = bags.with_data(counts, counts.data * (words.max(axis=1) > _FLOOR)[places])
         counts.indices[:] = places
         with self._crew(counts) as crew:
             documents = Em(counts, crew).fold_in(words**self.beta, self.beta, self.fold_in_steps)
-        return documents * (_bags.row_sums(counts, counts.data) > 0)[:, None]
+        return documents * (bags.row_sums(counts, counts.data) > 0)[:, None]
 
 
 def _as_counts(rows: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import _bags
+from .._linalg import bags
 from ..matutils import unitvec
 from ._transform import Transformation
 
@@ -53,10 +53,10 @@ def _smart_local(batch: Any, letter: str) -> np.ndarray:
         case "d":
             return 1 + np.log2(1 + np.log2(counts))
         case "a" if len(counts):
-            return 0.5 + 0.5 * counts / _bags.for_entries(batch, batch.max(axis=1).toarray().ravel())
+            return 0.5 + 0.5 * counts / bags.for_entries(batch, batch.max(axis=1).toarray().ravel())
         case "L":
-            means = _bags.row_sums(batch, counts) / np.maximum(np.diff(batch.indptr), 1)
-            return (1 + np.log2(counts)) / (1 + np.log2(_bags.for_entries(batch, means)))
+            means = bags.row_sums(batch, counts) / np.maximum(np.diff(batch.indptr), 1)
+            return (1 + np.log2(counts)) / (1 + np.log2(bags.for_entries(batch, means)))
     return counts
 
 
@@ -105,7 +105,7 @@ class TfidfModel(Transformation):
     def initialize(self, corpus: Any) -> None:
         """Count in how many documents each term occurs."""
         frequencies, documents = np.zeros(0, np.int64), 0
-        for batch in map(_canonical, _bags.batches(corpus)):
+        for batch in map(_canonical, bags.batches(corpus)):
             found = np.bincount(batch.indices, minlength=len(frequencies))
             frequencies = found + np.pad(frequencies, (0, len(found) - len(frequencies)))
             documents = documents + batch.shape[0]
@@ -142,7 +142,7 @@ class TfidfModel(Transformation):
             return "c"
         return "n" if self.normalize in (False, identity) else self.normalize
 
-    def _transform_bag(self, bag: _bags.Bag, **options: Any) -> _bags.Bag:
+    def _transform_bag(self, bag: bags.Bag, **options: Any) -> bags.Bag:
         # A loop over documents is the usual idiom, so the default weighting spares each one a sparse matrix.
         if self.idfs and self.normalize is True and self.wlocal is identity and self.smartirs is self.pivot is None:
             with suppress(KeyError, TypeError, ValueError):  # an unknown term, or a mistake to be named below
@@ -164,30 +164,30 @@ class TfidfModel(Transformation):
                 [list(self.wlocal(row)) if len(row) else row for row in np.split(counts.data, counts.indptr[1:-1])]
             )
         idfs = self._per_entry(self.idfs, counts)
-        weights = _bags.with_data(counts, local * idfs)
+        weights = bags.with_data(counts, local * idfs)
         norm = self.smartirs[2] if self.smartirs else self._norm()
         if callable(norm) and self.pivot is None:
-            return _bags.widened(
-                _bags.from_pairs([norm(_without_zeros(bag)) for bag in _bags.bags_of(weights)]), batch.shape[1]
+            return bags.widened(
+                bags.from_pairs([norm(_without_zeros(bag)) for bag in bags.bags_of(weights)]), batch.shape[1]
             )
         if callable(norm):
-            lengths = np.array([norm(_without_zeros(bag), return_norm=True)[1] for bag in _bags.bags_of(weights)])
+            lengths = np.array([norm(_without_zeros(bag), return_norm=True)[1] for bag in bags.bags_of(weights)])
         elif norm == "u":
-            lengths = _bags.row_sums(counts, (idfs != 0).astype(float))
+            lengths = bags.row_sums(counts, (idfs != 0).astype(float))
         elif norm == "b":
-            lengths = _bags.row_sums(counts, counts.data * (self._per_entry(self.term_lens or {}, counts) + 1))
+            lengths = bags.row_sums(counts, counts.data * (self._per_entry(self.term_lens or {}, counts) + 1))
         else:
-            lengths = np.sqrt(_bags.row_sums(weights, weights.data**2))
+            lengths = np.sqrt(bags.row_sums(weights, weights.data**2))
         if self.pivot is not None:
             lengths = (1 - self.slope) * self.pivot + self.slope * lengths
         if norm != "n" or self.pivot is not None:
-            weights.data /= _bags.for_entries(weights, np.where(lengths == 0, 1, lengths))
+            weights.data /= bags.for_entries(weights, np.where(lengths == 0, 1, lengths))
         weights.data[np.abs(weights.data) <= options.get("eps", 1e-12)] = 0
         weights.eliminate_zeros()
         return weights
 
 
-def _without_zeros(bag: _bags.Bag) -> _bags.Bag:
+def _without_zeros(bag: bags.Bag) -> bags.Bag:
     return [pair for pair in bag if pair[1]]
 
 

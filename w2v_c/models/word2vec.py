@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import check_choice, check_integer, check_number, check_positive, check_workers
-from .._files import Path
 from .._kernels import resolve_kernel
 from .._kernels.tables import alias_table
-from .._limits import MAX_NEGATIVE, MAX_VECTOR_SIZE, MAX_WINDOW
+from .._support.checks import check_choice, check_integer, check_number, check_positive, check_workers
+from .._support.files import Path
+from .._support.limits import MAX_NEGATIVE, MAX_VECTOR_SIZE, MAX_WINDOW
 from .._training import sampling
 from .._training.checkpoint import Checkpoint
 from .._training.cluster import ClusterEngine

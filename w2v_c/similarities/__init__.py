@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from .._absent import refuse
+from .._compat.absent import refuse
 from .docsim import MatrixSimilarity, SparseMatrixSimilarity
 from .documentindex import DocumentIndex, Hit
 

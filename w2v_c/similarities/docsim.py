@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .. import _bags
-from .._arrays import unit_rows
 from .._formats.saveload import SaveLoad
-from .._threads import slices
+from .._linalg import bags
+from .._support.arrays import unit_rows
+from .._support.threads import slices
 from ..matutils import full2sparse_clipped
 
 
 def _documents_in_columns(value: Any, features: int | None) -> Any:
     """Here gensim takes a matrix with a document in each row; one that only fits the other way is turned."""
-    if not _bags.is_matrix(value):
+    if not bags.is_matrix(value):
         return value
     if features is None:
         raise ValueError("with a matrix, pass num_features, to say which way its documents lie")
@@ -41,28 +41,28 @@ class _Similarity(SaveLoad):
 
     def _scores(self, batch: Any) -> Any:
         batch = batch.astype(self.index.dtype)
-        if not _bags.is_sparse(self.index):
-            return (batch.toarray() if _bags.is_sparse(batch) else batch) @ self.index.T
+        if not bags.is_sparse(self.index):
+            return (batch.toarray() if bags.is_sparse(batch) else batch) @ self.index.T
         scores = (self.index @ scipy.sparse.csr_matrix(batch).T).T
         return scores.tocsr() if self.maintain_sparsity else scores.toarray()
 
     def _query(self, query: Any, normalize: bool) -> Any:
         features = self.index.shape[1]
-        is_one_row = _bags.is_sparse(query) and query.shape[0] == 1 < features
+        is_one_row = bags.is_sparse(query) and query.shape[0] == 1 < features
         if is_one_row or (isinstance(query, np.ndarray) and query.ndim == 1):
             is_corpus, corpus = False, query.reshape(-1, 1)
-        elif isinstance(query, np.ndarray) or _bags.is_sparse(query):
+        elif isinstance(query, np.ndarray) or bags.is_sparse(query):
             is_corpus, corpus = True, _documents_in_columns(query, features)
         else:
-            is_corpus, query = _bags.split_kind(query)
+            is_corpus, query = bags.split_kind(query)
             if not is_corpus:
-                vector = _bags.as_dense(query, features)
+                vector = bags.as_dense(query, features)
                 return self.index @ (unit_rows(vector) if normalize else vector).astype(self.index.dtype)
             corpus = query
-        batches = _bags.batches(corpus, features, dense_ok=True)
-        scores = [self._scores(_bags.unit_length(batch) if normalize else batch) for batch in batches]
+        batches = bags.batches(corpus, features, dense_ok=True)
+        scores = [self._scores(bags.unit_length(batch) if normalize else batch) for batch in batches]
         if self.maintain_sparsity:
-            matrix = _bags.stacked(scores, len(self))
+            matrix = bags.stacked(scores, len(self))
             return matrix if is_corpus else matrix.toarray()[0]
         matrix = np.concatenate([np.zeros((0, len(self)), self.index.dtype), *scores])
         return matrix if is_corpus else matrix[0]
@@ -74,9 +74,9 @@ class _Similarity(SaveLoad):
     def _best(self, scores: Any) -> Any:
         if self.num_best is None:
             return scores
-        if _bags.is_sparse(scores):
-            bags = [full2sparse_clipped(row.toarray()[0], self.num_best) for row in scores]
-            return _bags.widened(_bags.from_pairs(bags), len(self))
+        if bags.is_sparse(scores):
+            best = [full2sparse_clipped(row.toarray()[0], self.num_best) for row in scores]
+            return bags.widened(bags.from_pairs(best), len(self))
         return full2sparse_clipped(scores, self.num_best) if scores.ndim == 1 else [self._best(row) for row in scores]
 
     def __getitem__(self, query: Any) -> Any:
@@ -102,12 +102,12 @@ class MatrixSimilarity(_Similarity):
         corpus_len: int | None = None,
     ) -> None:
         super().__init__(num_best, chunksize, normalize=True)
-        batches = _bags.batches(_documents_in_columns(corpus, num_features), num_features, dense_ok=True)
-        parts = [_bags.unit_length(batch).astype(dtype) for batch in batches]
+        batches = bags.batches(_documents_in_columns(corpus, num_features), num_features, dense_ok=True)
+        parts = [bags.unit_length(batch).astype(dtype) for batch in batches]
         self.num_features = num_features or max((part.shape[1] for part in parts), default=0)
         if not self.num_features:
             raise ValueError("cannot index a corpus with no features; pass num_features, or documents with terms")
-        dense = [_bags.widened(part, self.num_features).toarray() if _bags.is_sparse(part) else part for part in parts]
+        dense = [bags.widened(part, self.num_features).toarray() if bags.is_sparse(part) else part for part in parts]
         self.index = np.concatenate([np.zeros((0, self.num_features), dtype), *dense])
 
 
@@ -131,5 +131,5 @@ class SparseMatrixSimilarity(_Similarity):
         super().__init__(num_best, chunksize, normalize_queries)
         self.maintain_sparsity = maintain_sparsity
         features = num_features or num_terms or getattr(corpus, "num_terms", None)
-        rows = _bags.whole(_documents_in_columns(corpus, features), features)
-        self.index = (_bags.unit_length(rows) if normalize_documents else rows).astype(dtype)
+        rows = bags.whole(_documents_in_columns(corpus, features), features)
+        self.index = (bags.unit_length(rows) if normalize_documents else rows).astype(dtype)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from .. import _bags
-from .._arrays import unit_rows
-from .._checks import check_choice, check_integer, check_number
 from .._formats.saveload import SaveLoad
+from .._linalg import bags
+from .._support.arrays import unit_rows
+from .._support.checks import check_choice, check_integer, check_number
 from ..corpora import Dictionary
 from ..matutils import argsort
 from ..models import LpiModel, LsiModel, PlsaModel, TfidfModel, Word2Vec
@@ -156,7 +156,7 @@ class DocumentIndex(SaveLoad):
             seen.add(each)
         documents = list(map(self._words, texts))
         self.dictionary.add_documents(documents, prune_at=None)
-        self._counts = _bags.stacked([self._counts, self.dictionary.docs2bows(documents).sparse.T])
+        self._counts = bags.stacked([self._counts, self.dictionary.docs2bows(documents).sparse.T])
         self.ids += ids
         self.snippets += [" ".join(text.lstrip()[: 2 * _SNIPPET_LENGTH].split())[:_SNIPPET_LENGTH] for text in texts]
         if self.ids:
@@ -177,7 +177,7 @@ class DocumentIndex(SaveLoad):
 
     def _scores(self, query: str) -> np.ndarray | None:
         words = self._words(query)
-        counts = _bags.whole([self.dictionary.doc2bow(words)], len(self.dictionary))
+        counts = bags.whole([self.dictionary.doc2bow(words)], len(self.dictionary))
         weights = self._tfidf._transform(counts)
         matches = (weights.astype(np.float32) @ self._by_term).toarray()[0]
         direction = self._space.query(counts) if self._space is not None else np.zeros(0)

@@ -6,8 +6,8 @@ from numbers import Real
 from types import ModuleType
 from typing import Any
 
-from ._limits import MAX_WORKERS
-from ._threads import usable_cores
+from .limits import MAX_WORKERS
+from .threads import usable_cores
 
 
 def check_number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ._arrays import unit_rows
-from ._kernels.bags import pairs_to_arrays
-from ._limits import MAX_TERM_ID
-from ._threads import slices
+from .._kernels.bags import pairs_to_arrays
+from .._support.arrays import unit_rows
+from .._support.limits import MAX_TERM_ID
+from .._support.threads import slices
 
 type Bag = list[tuple[int, float]]
 BATCH = 20_000  # documents

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from ._arrays import row_norms, unit_rows
-from ._kernels import fastest_module
-from ._kernels.ranking import keep_best, keep_best_analogies
-from ._threads import Crew, run_all, slices, usable_cores
+from .._kernels import fastest_module
+from .._kernels.ranking import keep_best, keep_best_analogies
+from .._support.arrays import row_norms, unit_rows
+from .._support.threads import Crew, run_all, slices, usable_cores
 
 _THREAD_WORTH = 1 << 21  # numbers
 _BLOCK = 1 << 20  # numbers in a block of converted rows

@@ -13,8 +13,6 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from .models import KeyedVectors, Word2Vec
-
 _SWAPPED = {
     "models.keyedvectors": ["KeyedVectors"],
     "models.word2vec": ["Word2Vec", "LineSentence", "PathLineSentences", "Text8Corpus"],
@@ -71,6 +69,8 @@ def patch_gensim() -> None:
 
 def _add_what_packages_expect() -> None:
     """Deprecated methods and private attributes of gensim's, which a user cannot edit out of a package."""
+    models = import_module("w2v_c.models")
+    KeyedVectors, Word2Vec = models.KeyedVectors, models.Word2Vec
 
     def init_sims(self: Any, replace: bool = False) -> None:
         wv = getattr(self, "wv", self)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ._bags import csr_arrays, even_cuts
-from ._kernels import fastest_module
-from ._threads import Crew
+from .._kernels import fastest_module
+from .._support.threads import Crew
+from .bags import csr_arrays, even_cuts
 
 _DENSE_LIMIT = 1200  # up to this size the Gram matrix is formed and solved exactly
 _ZERO = 1e-13  # an eigenvalue this far below the largest is rounding error

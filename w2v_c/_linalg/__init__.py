@@ -1,0 +1,1 @@
+"""Bags of words as matrices, and the truncated SVD."""

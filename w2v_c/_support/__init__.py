@@ -1,0 +1,1 @@
+"""Files, threads, argument checks and limits."""

@@ -1,0 +1,1 @@
+"""What `KeyedVectors` delegates to."""

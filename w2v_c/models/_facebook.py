@@ -1,0 +1,88 @@
+"""Turns the contents of fastText's `.bin` files into models, and back."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from .._formats import fasttext as facebook
+from .._training import sampling
+from .._training.tree import Paths
+from ._subword_vectors import FastTextKeyedVectors
+lazy from .fasttext import FastText
+
+
+def _swap_tree_convention(nodes: np.ndarray) -> np.ndarray:
+    """fastText numbers the inner nodes from the leaves up, and labels the branches the other way round."""
+    return np.concatenate([-nodes[-2::-1], nodes[-1:]])
+
+
+def _vectors_of(contents: facebook.Contents) -> FastTextKeyedVectors:
+    settings = contents.settings
+    wv = FastTextKeyedVectors(settings["dim"], settings["minn"], settings["maxn"], settings["bucket"])
+    wv._set_keys(contents.words)
+    if len(wv.key_to_index) < len(wv):
+        raise ValueError("two of the model's words decode alike; pass its encoding=")
+    wv.expandos["count"], wv.next_index = contents.counts, len(wv)
+    wv.vectors_vocab, wv.vectors_ngrams = contents.word_rows, contents.ngram_rows
+    wv.adjust_vectors()
+    return wv
+
+
+def load_facebook_vectors(path: Any, encoding: str = "utf-8") -> FastTextKeyedVectors:
+    """The vectors in a fastText `.bin` file, without the weights needed to train on."""
+    return _vectors_of(facebook.read(path, encoding, with_outputs=False))
+
+
+def load_facebook_model(path: Any, encoding: str = "utf-8") -> FastText:
+    """The model in a fastText `.bin` file, ready to query or to train further."""
+    contents = facebook.read(path, encoding, with_outputs=True)
+    settings = contents.settings
+    model = FastText(
+        vector_size=settings["dim"],
+        window=settings["ws"],
+        epochs=settings["epoch"],
+        negative=settings["neg"],
+        hs=int(settings["loss"] == facebook.HIERARCHICAL),
+        sg=int(settings["model"] == facebook.SKIP_GRAM),
+        min_count=settings["min_count"],
+        sample=settings["t"],
+    )
+    model.wv = _vectors_of(contents)
+    model.corpus_total_words, model.train_count, model.raw_vocab = contents.tokens, 1, {}
+    model._set_words(contents.words, contents.counts, sampling.keep_chances(contents.counts, model.sample))
+    model._start_outputs()
+    assert contents.outputs is not None
+    if model.hs:
+        model.syn1 = _swap_tree_convention(contents.outputs)
+    else:
+        model.syn1neg = contents.outputs
+    model._align_outputs()
+    return model
+
+
+def save_facebook_model(
+    model: FastText, path: Any, encoding: str = "utf-8", lr_update_rate: int = 100, word_ngrams: int = 1
+) -> None:
+    """Write a `.bin` file that fastText itself can load."""
+    wv, counts = model.wv, model._counts()
+    model._align_outputs()
+    if not model.hs:
+        outputs = model._output_vectors("save_facebook_model")
+    elif np.array_equal(model._tree().steps, Paths.of_fasttext(counts).steps):
+        outputs = _swap_tree_convention(model.syn1)
+    else:
+        warnings.warn(
+            "this format cannot hold an updated tree, so its weights are left out; save() keeps them", stacklevel=2
+        )
+        outputs = np.zeros_like(wv.vectors_vocab)
+    values = (
+        model.vector_size, model.window, model.epochs, int(model.min_count), model.negative, word_ngrams,
+        facebook.HIERARCHICAL if model.hs else facebook.NEGATIVE, facebook.SKIP_GRAM if model.sg else facebook.CBOW,
+        len(wv.vectors_ngrams), wv.min_n, wv.max_n if len(wv.vectors_ngrams) else 0, lr_update_rate, model.sample,
+    )  # fmt: skip
+    settings = dict(zip(facebook.SETTINGS, values, strict=True))
+    matrices = wv.vectors_vocab, wv.vectors_ngrams, outputs
+    facebook.write(
+        path, facebook.Contents(settings, wv.index_to_key, counts, model.corpus_total_words, *matrices), encoding
+    )
