@@ -16,6 +16,7 @@ from .common cimport SENTENCE_END, UNKNOWN, prefetch
 
 import numpy as np
 
+from w2v_c._support.keys import as_key
 from w2v_c._support.limits import MAX_TOKEN_LENGTH, MAX_VOCABULARY
 
 
@@ -35,7 +36,6 @@ cdef enum ByteKind:
 cdef Py_ssize_t max_token_length = MAX_TOKEN_LENGTH
 cdef Py_ssize_t max_vocabulary = MAX_VOCABULARY
 cdef object numpy_integer = np.integer
-cdef tuple floats = (float, np.floating)
 
 cdef uint8_t BYTE_KINDS[256]
 for byte in bytearray(b"\t\x0b\x0c\x1c\x1d\x1e\x1f "):
@@ -171,17 +171,15 @@ cdef class TokenTable:
         cdef bytes encoded
         cdef int overflow = 0
         cdef int64_t value
+        if not isinstance(token, str) and type(token) is not int:
+            token = int(token) if isinstance(token, numpy_integer) else as_key(token)
         if isinstance(token, str):
             encoded = str.encode(token, "utf-8", "surrogatepass")
             return self.tally(encoded, len(encoded))
-        if isinstance(token, floats) and token.is_integer():
-            token = int(token)  # as in a dict, 1.0 is the key 1
-        if isinstance(token, int) or isinstance(token, numpy_integer):
+        if isinstance(token, int):
             value = PyLong_AsLongLongAndOverflow(token, &overflow)
             if not overflow:
                 return self.tally_integer(INTEGER_TAG, value)
-        if token is None or token != token:
-            raise ValueError(f"{token!r} is a missing value, not a token")
         if self.frozen:
             return self.tally_integer(OBJECT_TAG, self.objects.get(token, -1))
         return self.tally_integer(OBJECT_TAG, self.objects.setdefault(token, len(self.objects)))

@@ -13,6 +13,7 @@ import scipy
 
 from .._kernels.bags import pairs_to_arrays
 from .._support.arrays import unit_rows
+from .._support.keys import first_item, is_iterable
 from .._support.limits import MAX_TERM_ID
 from .._support.threads import slices
 
@@ -58,14 +59,15 @@ def split_kind(value: Any) -> tuple[bool, Any]:
     """Whether `value` is a corpus rather than one bag, and `value` again, as an iterator may have been read."""
     if isinstance(value, MatrixCorpus) or is_sparse(value):
         return True, value
-    if isinstance(value, str) or not isinstance(value, Iterable):
+    if isinstance(value, str) or not is_iterable(value):
         raise TypeError(
             f"expected (id, weight) pairs, as from Dictionary.doc2bow, or a corpus of them, not {value!r:.50}"
         )
-    items = iter(value)
-    head = list(islice(items, 1))
+    head, value = first_item(value)
+    if head is None:
+        return True, value
     is_bag = not head or isinstance(head[0], Number | str) or (len(head[0]) == 2 and isinstance(head[0][0], Number))
-    return not is_bag, chain(head, items) if items is value else value
+    return not is_bag, value
 
 
 def _arrays_of(documents: list[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -13,6 +13,7 @@ from .._kernels.bags import count_ids, count_tokens
 from .._kernels.tokens import TokenTable
 from .._linalg import bags
 from .._support.files import name_of, read_lines, replacing
+from .._support.keys import as_key, as_tokens
 from ..matutils import Sparse2Corpus
 from .sources import in_batches, source_of
 
@@ -21,15 +22,9 @@ _PRUNE_EVERY = 10_000  # documents
 
 
 def _as_text(token: Any) -> str:
-    if not isinstance(token, str | bytes):
+    if not isinstance(token := as_key(token), str | bytes):
         raise TypeError(f"a Dictionary's tokens are strings, not {token!r}")
     return token if isinstance(token, str) else token.decode()
-
-
-def _tokens_of(document: Any) -> list[Any]:
-    if isinstance(document, str):
-        raise TypeError("expected a list of tokens (text.split()), not one str")
-    return document if type(document) is list else list(document)
 
 
 def _count_batches(sentences: Iterator[list[Any]], table: TokenTable) -> Iterator[Any]:
@@ -133,7 +128,7 @@ class Dictionary(SaveLoad, Mapping[int, str]):
 
     def doc2bow(self, document: Any, allow_update: bool = False, return_missing: bool = False) -> Any:
         """The sorted (id, count) pairs of a list of tokens; with `return_missing`, also the unknown ones' counts."""
-        tokens = _tokens_of(document)
+        tokens = as_tokens(document, "document")
         if not (allow_update or return_missing) and type(self.token2id) is dict:
             bag = count_tokens(tokens, self.token2id)
             if bag is not None:
@@ -161,7 +156,7 @@ class Dictionary(SaveLoad, Mapping[int, str]):
         return Sparse2Corpus(bags.stacked(parts, terms), documents_columns=False)
 
     def doc2idx(self, document: Any, unknown_word_index: int = -1) -> list[int]:
-        find, tokens = self.token2id.get, _tokens_of(document)
+        find, tokens = self.token2id.get, as_tokens(document, "document")
         return [find(token if type(token) is str else _as_text(token), unknown_word_index) for token in tokens]
 
     def most_common(self, n: int | None = None) -> list[tuple[str, int]]:

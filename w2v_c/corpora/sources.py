@@ -2,16 +2,19 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from .._kernels.tokens import TokenTable
 from .._support.files import BLOCK_SIZE, is_path, is_remote, name_of, read_lines, read_text
+from .._support.keys import as_tokens, is_column, is_iterable, unboxed
 from .._support.limits import MAX_TOKEN_LENGTH
 
 ARRAY_PIECE = 1 << 17
+COLUMN_PIECE = 1 << 8  # sentences
 LIST_PIECE = 1 << 13  # tokens; few enough to be encoded while they are still in the cache
 
 
@@ -134,8 +137,8 @@ class ListSource(Source):
     def sentences(self) -> Iterator[list[Any]]:
         # A generator may fill and yield the same list again, so those of a lazy corpus are copied.
         is_lazy = not isinstance(self.corpus, list | tuple)
-        for number, sentence in enumerate(self.corpus):
-            yield as_tokens(sentence, number) if type(sentence) is not list else sentence[:] if is_lazy else sentence
+        for number, sentence in enumerate(_rows_of(self.corpus)):
+            yield _as_sentence(sentence, number) if type(sentence) is not list else sentence[:] if is_lazy else sentence
 
 
 def in_batches(sentences: Iterable[list[Any]]) -> Iterator[list[list[Any]]]:
@@ -150,17 +153,18 @@ def in_batches(sentences: Iterable[list[Any]]) -> Iterator[list[list[Any]]]:
         yield batch
 
 
-def as_tokens(sentence: Any, number: int) -> list[Any]:
-    if isinstance(sentence, str | bytes):
-        raise TypeError(
-            f"sentences[{number}] is a {type(sentence).__name__}; pass lists of tokens (text.split()), "
-            "or corpus_file= for a path"
-        )
-    if isinstance(sentence, np.ndarray) and sentence.ndim == 1:
-        return sentence.tolist()
-    if not isinstance(sentence, Iterable):
-        raise TypeError(f"sentences[{number}] is {sentence!r}, not a list of tokens")
-    return list(sentence)
+def _as_sentence(sentence: Any, number: int) -> list[Any]:
+    if isinstance(sentence, Mapping):  # such as a row of a table, whose keys are not its text
+        raise TypeError(f"sentences[{number}] is a mapping; pass the field that holds its list of tokens")
+    return as_tokens(sentence, f"sentences[{number}]")
+
+
+def _rows_of(corpus: Any) -> Iterable[Any]:
+    """Return the rows of a corpus. Arrow and Polars convert a slice far faster than its rows one by one."""
+    if not (is_column(corpus) and hasattr(corpus, "slice")):
+        return corpus
+    starts = range(0, len(corpus), COLUMN_PIECE)
+    return chain.from_iterable(unboxed(corpus.slice(start, COLUMN_PIECE)) for start in starts)
 
 
 class KnowsItsSource:
@@ -187,12 +191,15 @@ def source_of(sentences: Any = None, corpus_file: Any = None, encoding: str = "u
         )
     if isinstance(sentences, KnowsItsSource) and _iterates_as_written(sentences):
         return sentences._source()
-    if isinstance(sentences, np.ndarray) and sentences.ndim == 2 and np.can_cast(sentences.dtype, np.int64):
-        return ArraySource(sentences)
-    if isinstance(sentences, Mapping) or not (isinstance(sentences, Iterable) or hasattr(sentences, "__getitem__")):
+    is_matrix = isinstance(sentences, np.ndarray) and sentences.ndim == 2 and not hasattr(sentences, "mask")
+    if is_matrix and np.can_cast(sentences.dtype, np.int64):
+        return ArraySource(np.asarray(sentences))
+    # Iterating over a table gives its columns, or their names.
+    if hasattr(type(sentences), "columns") and hasattr(sentences, "shape"):
+        raise TypeError(f"sentences is a {type(sentences).__name__}; pass the column that holds its lists of tokens")
+    if isinstance(sentences, Mapping) or not is_iterable(sentences):
         raise TypeError(f"sentences must be an iterable of token lists, not {type(sentences).__name__}")
-    is_data = type(sentences) in (list, tuple) or (isinstance(sentences, Sized) and hasattr(sentences, "dtype"))
-    return ListSource(sentences, changes=not is_data)
+    return ListSource(sentences, changes=not (type(sentences) in (list, tuple) or is_column(sentences)))
 
 
 def _iterates_as_written(corpus: Any) -> bool:

@@ -3,7 +3,7 @@
 import inspect
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, islice, pairwise
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from .._formats.saveload import SaveLoad
 from .._kernels.phrases import PhraseCounts, PhraseLearner
 from .._kernels.tokens import TokenTable
 from .._support.checks import check_choice, check_integer, check_positive
+from .._support.keys import as_keys, first_item, is_iterable, unboxed
 from .._support.threads import Pool
 from ..corpora.encoded import SENTENCE_END, encode_pieces
 from ..corpora.phrased import PhrasedSource, PhraseFinder, Rules
@@ -169,7 +170,7 @@ class _PhraseModel(SaveLoad):
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
         """Each token after joining, with its score if it is a phrase."""
-        tokens = list(sentence)
+        tokens = as_keys(sentence, "sentence")
         finder, done = self._finder_for(tokens), 0
         for start, stop, phrase in finder.find_in([tokens]).tolist():
             yield from ((token, None) for token in tokens[done:start])
@@ -188,14 +189,12 @@ class _PhraseModel(SaveLoad):
         """One list of tokens with its phrases joined, or a corpus that joins those of each sentence."""
         if isinstance(sentence, str):
             raise TypeError("expected a list of tokens (text.split()) or a corpus of them, not a str")
-        if isinstance(sentence, KnowsItsSource):
-            return PhrasedCorpus(self, sentence)
-        items = iter(sentence)
-        head = list(islice(items, 1))
-        if not head or isinstance(head[0], str):
-            tokens = [*head, *items]
-            return self._finder_for(tokens).join([tokens])[0]
-        return PhrasedCorpus(self, chain(head, items) if items is sentence else sentence)
+        if not (type(sentence) is list and sentence and type(sentence[0]) is str):
+            head, sentence = first_item(sentence)
+            if head is None or (head and not isinstance(first := unboxed(head[0]), str) and is_iterable(first)):
+                return PhrasedCorpus(self, sentence)
+            sentence = as_keys(sentence, "sentence")
+        return self._finder_for(sentence).join([sentence])[0]
 
     def _best_scores(self, rules: Rules) -> dict[str, float]:
         best: dict[str, float] = {}
