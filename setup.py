@@ -10,6 +10,8 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
 KERNELS = Path("w2v_c/_kernels")
+# Python's own flags keep a frame pointer, which takes a register from the inner loops.
+FLAGS = ["-O3", "-g0", "-fno-math-errno", "-fomit-frame-pointer"]
 TILED_FLAGS = {"baseline": [], "avx2": ["-mavx2", "-mfma"], "avx512": ["-mavx512f", "-mfma"]}
 # Tile shapes are constant arguments, which only forced inlining turns into unrolled register code.
 FORCE_INLINE = ("CYTHON_INLINE", "inline __attribute__((always_inline))")
@@ -44,7 +46,7 @@ class BuildKernels(build_ext):
         self.extensions[:] = [e for e in self.extensions if buildable.get(e.name.rpartition(".")[2], True)]
         for extension in self.extensions:
             name = extension.name.rpartition(".")[2]
-            flags = ["-O3", "-g0", "-fno-math-errno", *TILED_FLAGS.get(name, ())] if has_vectors else []
+            flags = [*FLAGS, *TILED_FLAGS.get(name, ())] if has_vectors else []
             if is_x86 and name in ("rows", "avx2", "avx512"):
                 flags.append("-mprfchw")  # prefetch to write; a CPU that lacks it skips the instruction
             extension.extra_compile_args += [f"/clang:{flag}" if is_msvc else flag for flag in flags]

@@ -21,7 +21,8 @@ def paragraphs():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_samples_run(page, paragraphs, tmp_path, monkeypatch):
-    for extra in ("gensim", "matplotlib", "sklearn", "distributed", "ot"):
+    samples = SAMPLE.findall(page.read_text())
+    for extra in ("matplotlib", "sklearn", "distributed", *["ot"] * ("wmd" in "".join(map(str, samples)).lower())):
         pytest.importorskip(extra)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(
@@ -34,7 +35,7 @@ def test_samples_run(page, paragraphs, tmp_path, monkeypatch):
     (tmp_path / "questions.txt").write_text(": verbs\nread write open close\nopen close read write\n")
     (tmp_path / "pairs.tsv").write_text("read\twrite\t8\nfile\tdirectory\t7\nfile\tinteger\t1\n")
     names = {"__name__": "sample"}
-    for kind, code in SAMPLE.findall(page.read_text()):
+    for kind, code in samples:
         if kind == "python":
             exec(compile(code, page.name, "exec"), names)
         for line in re.findall(r"^\$ w2v (.*)", code, re.MULTILINE) if kind == "console" else ():

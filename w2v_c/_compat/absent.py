@@ -3,43 +3,60 @@
 import sys
 from typing import NoReturn
 
-_KEEP_GENSIM = "import it from gensim, which works beside w2v_c"
+GENERAL_ADVICE = (
+    "w2v_c's manual lists what it has of gensim, and what to use for the rest, under 'Switching from gensim'"
+)
+
+# For each piece of advice, the modules and classes that it is for, in lower case.
 _ADVICE = {
-    "downloader": "download the file, or call gensim.downloader.load(name, return_path=True), "
-    "and open it with KeyedVectors.load_word2vec_format",
-    "doc2vec taggeddocument taggedlinedocument": "for vectors of documents use wv.get_mean_vector(tokens) "
-    f"or w2v_c.similarities.DocumentIndex, or {_KEEP_GENSIM}",
-    "ldamodel ldamulticore hdpmodel nmf ensemblelda ldaseqmodel atmodel authortopicmodel": "for topics use "
-    f"w2v_c.models.PlsaModel or LsiModel, or {_KEEP_GENSIM}",
-    "similarity": "use MatrixSimilarity, SparseMatrixSimilarity or DocumentIndex",
-    "scripts": "the `w2v` command trains and converts, and load_word2vec_format reads GloVe files as they are",
-    "parsing": f"use w2v_c.utils.simple_preprocess, or {_KEEP_GENSIM}",
-    "test interfaces topic_coherence coherencemodel bm25model okapibm25model rpmodel logentropymodel "
-    "logentropy_model normmodel translationmatrix translation_matrix poincare annoy nmslib termsim wmdsimilarity "
-    "softcosinesimilarity sparsetermsimilaritymatrix wordembeddingsimilarityindex wikicorpus textcorpus "
-    "hashdictionary bleicorpus svmlightcorpus lowcorpus ucicorpus malletcorpus": _KEEP_GENSIM,
+    "for topics use w2v_c.models.PlsaModel or LsiModel, or scikit-learn's LatentDirichletAllocation or NMF": """
+        ldamodel ldamulticore hdpmodel nmf ensemblelda ldaseqmodel atmodel authortopicmodel""",
+    "for the coherence of topics use the tomotopy package": "topic_coherence coherencemodel",
+    "to rank documents use w2v_c.similarities.DocumentIndex; to weight terms, w2v_c.models.TfidfModel": """
+        bm25model okapibm25model lucenebm25model atirebm25model logentropymodel logentropy_model""",
+    "use w2v_c.matutils.unitvec on each document": "normmodel",
+    "use w2v_c.models.LsiModel, or scikit-learn's SparseRandomProjection": "rpmodel",
+    "to map one set of vectors onto another use KeyedVectors.aligned_to": "translationmatrix translation_matrix",
+    "w2v_c has no hyperbolic vectors; for the nodes of a graph, train Word2Vec on random walks": """
+        poincare poincaremodel""",
+    "use KeyedVectors.most_similar_batch, or pass any object with most_similar(vector, topn) as indexer=": """
+        annoy nmslib""",
+    "use the rapidfuzz package for edit distances": "levenshtein levenshteinsimilarityindex fastss",
+    "write the text one sentence a line, and read it with w2v_c.models.word2vec.LineSentence": """
+        wikicorpus textcorpus textdirectorycorpus""",
+    "use w2v_c.corpora.Dictionary, or scikit-learn's HashingVectorizer": "hashdictionary",
+    "use w2v_c.corpora.MmCorpus; any iterable of lists of (id, weight) pairs is a corpus too": """
+        bleicorpus svmlightcorpus lowcorpus ucicorpus malletcorpus""",
+    "a corpus is any iterable, and a transformation any object with __getitem__, so no base class is needed": """
+        interfaces""",
+    "gensim 4 removed it; for summaries and keywords use the sumy or yake package": "summarization",
+    "for vectors of documents use wv.get_mean_vector(tokens) or w2v_c.similarities.DocumentIndex": """
+        doc2vec taggeddocument taggedlinedocument""",
 }
+_ADVICE_BY_NAME = {name: advice for advice, names in _ADVICE.items() for name in names.split()}
 
 
-def _raise_advice(module: str, name: str) -> None:
-    for names, advice in _ADVICE.items():
-        if name.lower() in names.split():
-            raise ImportError(f"{module} has no {name}: {advice}")
+def advice_for(name: str) -> str | None:
+    return _ADVICE_BY_NAME.get(name.lower())
 
 
 def refuse(module: str, name: str) -> NoReturn:
-    """The end of a package's `__getattr__`."""
-    _raise_advice(module, name)
-    raise AttributeError(f"module {module!r} has no attribute {name!r}")
+    """A package's `__getattr__`. It raises AttributeError, so that `hasattr` works."""
+    advice = advice_for(name)
+    raise AttributeError(f"module {module!r} has no attribute {name!r}" + (f": {advice}" if advice else ""))
 
 
 class _Adviser:
-    """The last import finder asked, so it only sees modules that do not exist."""
+    """The last import finder asked, so it only sees modules that do not exist.
+
+    `from package import name` drops an AttributeError and looks for a module, so it ends here too.
+    """
 
     @staticmethod
     def find_spec(fullname: str, path: object = None, target: object = None) -> None:
-        if fullname.startswith("w2v_c."):
-            _raise_advice(*fullname.rsplit(".", 1))
+        package, _, name = fullname.rpartition(".")
+        if fullname.startswith("w2v_c.") and (advice := advice_for(name)):
+            raise ImportError(f"{package} has no {name}: {advice}", name=fullname)
 
 
 def install() -> None:

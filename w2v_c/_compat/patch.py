@@ -1,116 +1,37 @@
-"""`patch_gensim`: makes gensim's import paths lead to our classes.
+"""`patch_gensim`: makes gensim's import paths lead to our classes."""
 
-gensim's own modules are not changed, because Doc2Vec and the rest go on using what is in them.
-Everyone else is given copies of those modules that hold our classes.
-"""
-
-import copyreg
-import functools
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from importlib import import_module
-from types import ModuleType
 from typing import Any
 
-_SWAPPED = {
-    "models.keyedvectors": ["KeyedVectors"],
-    "models.word2vec": ["Word2Vec", "LineSentence", "PathLineSentences", "Text8Corpus"],
-    "models.phrases": ["Phrases", "FrozenPhrases", "original_scorer", "npmi_scorer"],
-    "models.fasttext": [
-        "FastText",
-        "FastTextKeyedVectors",
-        "load_facebook_model",
-        "load_facebook_vectors",
-        "save_facebook_model",
-    ],
-    "models.tfidfmodel": ["TfidfModel"],
-    "models.lsimodel": ["LsiModel"],
-    "corpora.dictionary": ["Dictionary"],
-    "similarities.docsim": ["MatrixSimilarity", "SparseMatrixSimilarity"],
-}
-
-_originals: dict[str, ModuleType] = {}
-_copies: dict[str, ModuleType] = {}
+from . import standin, swap
 
 
 def patch_gensim() -> None:
-    """Swap w2v_c's classes into the installed gensim, for this process.
+    """Make code that imports gensim run on w2v_c, in this process.
 
-    It also reaches packages that have already imported them, but not subclasses that they have
-    already defined, so call it before importing those packages.
+    Without gensim, `import gensim` and every path under it that w2v_c has lead to w2v_c, and
+    `gensim.__version__` and `importlib.metadata.version("gensim")` give the release whose API it
+    follows. A name that w2v_c lacks raises an error that says what to use.
+
+    Where gensim is installed, w2v_c's classes are swapped into it and the rest goes on working. That
+    reaches packages that have already imported them, but not subclasses that they have already
+    defined, so call it before importing those packages.
+
+    Calling it again does nothing.
     """
-    if _copies:
-        return
-    gensim = import_module("gensim")
-    ours: dict[int, Any] = {}
-    for path, names in _SWAPPED.items():
-        theirs, mine = import_module(f"gensim.{path}"), import_module(f"w2v_c.{path}")
-        for name in names:
-            original = getattr(theirs, name)
-            ours[id(original)] = getattr(mine, name)
-            if isinstance(original, type):
-                copyreg.pickle(original, _reduce_original)
-        copy = ModuleType(theirs.__name__)
-        vars(copy).update(vars(theirs))
-        ours[id(theirs)] = _copies[theirs.__name__] = copy
-        _originals[theirs.__name__] = theirs
-    sys.modules.update(_copies)
-    for name, module in list(sys.modules.items()):
-        members = getattr(module, "__dict__", {}) if type(module) is ModuleType else {}
-        is_inside = name.startswith("gensim.") and not name.startswith("gensim.test")
-        if not is_inside or name in _copies or "__path__" in members:
-            members.update({key: ours[id(value)] for key, value in list(members.items()) if id(value) in ours})
-    # gensim's files name its classes by those paths.
-    gensim.utils.SaveLoad.save = _with_originals(gensim.utils.SaveLoad.save)
-    gensim.utils.unpickle = _with_originals(gensim.utils.unpickle)
+    (standin if standin.is_needed() else swap).install()
     _add_what_packages_expect()
 
 
 def _add_what_packages_expect() -> None:
     """Deprecated methods and private attributes of gensim's, which a user cannot edit out of a package."""
     models = import_module("w2v_c.models")
-    KeyedVectors, Word2Vec = models.KeyedVectors, models.Word2Vec
 
     def init_sims(self: Any, replace: bool = False) -> None:
         wv = getattr(self, "wv", self)
         wv.unit_normalize_all() if replace else wv.fill_norms()
 
-    for kind, name, method in [
-        (KeyedVectors, "init_sims", init_sims),
-        (Word2Vec, "init_sims", init_sims),
-        (KeyedVectors, "word_vec", lambda self, *arguments, **options: self.get_vector(*arguments, **options)),
-    ]:
-        setattr(kind, name, method)
-    KeyedVectors._gensim_lists = ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads")  # for spec2vec
-
-
-@contextmanager
-def _originals_in_place() -> Iterator[None]:
-    before = {name: sys.modules[name] for name in _originals}
-    sys.modules.update(_originals)
-    try:
-        yield
-    finally:
-        sys.modules.update(before)
-
-
-def _with_originals(function: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(function)
-    def wrapper(*args: Any, **kwargs: Any) -> Any:
-        with _originals_in_place():
-            return function(*args, **kwargs)
-
-    return wrapper
-
-
-def _reduce_original(instance: Any) -> Any:
-    """Lets `pickle` handle an object of gensim's whose class is no longer at its import path."""
-    cls = type(instance)
-    if sys.modules[cls.__module__] is _originals[cls.__module__]:
-        return instance.__reduce_ex__(2)
-    return _new_original, (cls.__module__, cls.__name__), vars(instance)
-
-
-def _new_original(module: str, name: str) -> Any:
-    return object.__new__(getattr(_originals.get(module) or import_module(module), name))
+    models.Word2Vec.init_sims = models.KeyedVectors.init_sims = init_sims
+    models.KeyedVectors.word_vec = lambda self, *arguments, **options: self.get_vector(*arguments, **options)
+    # spec2vec reads these.
+    models.KeyedVectors._gensim_lists = ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads")

@@ -186,7 +186,7 @@ class Word2Vec(OutputModel):
             if hasattr(self, hook):
                 raise TypeError(
                     f"{type(self).__name__} overrides gensim's private {hook}, which w2v_c never calls, so it would "
-                    "train on the wrong data; pass the real sentences to train(), or use gensim for this class"
+                    "train on the wrong data; pass the real sentences to Word2Vec.train()"
                 )
 
     def train(
