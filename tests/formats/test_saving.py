@@ -4,7 +4,9 @@ import multiprocessing
 import os
 import pickle
 import sys
+from datetime import UTC, date, datetime
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 import pytest
@@ -73,7 +75,8 @@ def test_mapped_vectors_are_not_read_and_the_file_is_plain_safetensors(model, tm
 
 def test_keys_and_attributes_keep_their_types(tmp_path):
     wv, keys = KeyedVectors(1), ["1", 1, 2**70, (1, "a"), b"b", 2.5, "\ud800\n"]
-    wv.add_vectors(keys, np.ones((7, 1)))
+    keys += [date(2020, 1, 2), datetime(2020, 1, 2, 3, tzinfo=UTC), UUID(int=5)]
+    wv.add_vectors(keys, np.ones((len(keys), 1)))
     wv.set_vecattr(1, "tag", "noun")
     loaded = COPIERS["file"](wv, tmp_path)
     assert loaded.index_to_key == keys and loaded.get_vecattr(1, "tag") == "noun"
@@ -90,6 +93,21 @@ def test_a_function_is_saved_by_name_and_never_swapped_for_a_default(sentences, 
         assert without.wv.most_similar("t0w0")
         with pytest.raises(RuntimeError, match="trim_rule=function"):
             without.build_vocab(new, update=True)
+
+
+class Splitter:
+    def split(self, text):
+        return text.split()
+
+
+def test_str_split_comes_back_and_a_bound_method_must_be_passed_again(tmp_path):
+    wv = KeyedVectors(1)
+    wv.plain, wv.bound, wv.compiled = str.split, Splitter().split, "-".join
+    loaded = COPIERS["file"](wv, tmp_path)
+    assert loaded.plain is str.split
+    for name in ("bound", "compiled"):
+        with pytest.raises(RuntimeError, match=f"{name}=function"):
+            getattr(loaded, name)("a b")
 
 
 def test_loading_imports_no_module_and_finds_nothing_in_the_standard_library(model, tmp_path):
@@ -162,7 +180,7 @@ def test_a_model_trains_after_fork(model, sentences):
 
 
 def test_files_of_format_version_1_open():
-    opened = {path.stem: SaveLoad.load(path) for path in (DATA / "version-1").iterdir()}
+    opened = {path.stem: SaveLoad.load(path) for path in (DATA / "version-1").glob("*.w2v")}
     assert len(opened) == 12
     for name in ("word2vec", "fasttext", "glove", "svd"):
         assert purity(opened[name].wv) > 0.9, name

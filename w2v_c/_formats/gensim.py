@@ -4,12 +4,12 @@ import os
 import pickle
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Mapping
-from importlib import import_module
 from typing import IO, Any
 
 import numpy as np
 
 from .._support.files import is_path, reading
+from . import registry
 from .objects import restore_function
 
 _CLASSES = (
@@ -155,7 +155,7 @@ def _adopt(saved: _Saved, stem: str, name: str, mmap: str | None, functions: Map
                 value()
             state[attribute] = restore_function(value.name, attribute, functions)
     module, _, kind = saved.name.partition(":")
-    model = object.__new__(getattr(import_module(module), kind))
+    model: Any = object.__new__(registry.find_class(kind, module) or object)
     model.__setstate__(state)  # each class knows gensim's attributes from its own
     return model
 

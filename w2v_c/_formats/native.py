@@ -10,8 +10,8 @@ lazy from safetensors import SafetensorError, safe_open
 lazy from safetensors.numpy import load, save, save_file
 
 from .._support.files import draft_of, is_plain_file, name_of, read_bytes, reading, replacing
+from .registry import VERSION
 
-VERSION = 1
 _STATE, _CHECKSUM = "state", "state_crc32"
 
 type Tensors = dict[str, np.ndarray]
@@ -42,7 +42,12 @@ def is_native(start: bytes) -> bool:
 
 
 def read(source: Any, mmap: str | None = None) -> tuple[Any, Tensors]:
-    """The description and the arrays. Mapped arrays are not read, and so not checked."""
+    """Return the description and the arrays."""
+    return read_versioned(source, mmap)[:2]
+
+
+def read_versioned(source: Any, mmap: str | None = None) -> tuple[Any, Tensors, int]:
+    """Return the description, the arrays and the format version. Mapped arrays are not read, and so not checked."""
     name = name_of(source)
     if mmap and not is_plain_file(source):
         raise OSError(f"cannot mmap {name}: only an uncompressed local file can be mapped")
@@ -69,7 +74,7 @@ def read(source: Any, mmap: str | None = None) -> tuple[Any, Tensors]:
         array = tensors.get(key)
         if array is None or (array.dtype.name, list(array.shape)) != (dtype, shape) or not (mmap or _crc(array) == crc):
             raise ValueError(f"{name} is corrupt: the array {key} fails its checksum")
-    return state["root"], tensors
+    return state["root"], {key: tensors[key] for key in state["arrays"]}, state["version"]
 
 
 def _read_arrays(path: str, mmap: str | None) -> Tensors:

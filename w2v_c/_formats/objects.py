@@ -3,23 +3,38 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
+from datetime import date, datetime
 from importlib import import_module
+from types import MethodType, ModuleType
 from typing import Any
+lazy from uuid import UUID
 
 import numpy as np
 lazy from scipy import sparse
 
 from .._support.arrays import split_rows
+from . import registry
 from .native import Tensors
 
 _PLAIN = {str, int, float, bool, type(None)}
 _COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+_HARMLESS_BUILTINS = {f"builtins:{function.__qualname__}": function for function in (hash, list, str.split)}
+VERSION_KEY = "_format_version"  # travels with a state to `__setstate__`, which takes it out
 
 
 class Described:
-    """An object that is saved as its `__getstate__()`."""
+    """An object that is saved as its `__getstate__()`, under its class's name.
+
+    A class that is renamed keeps its first name in files: ``class New(SaveLoad, saved_as="Old")``.
+    """
+
+    def __init_subclass__(cls, saved_as: str | None = None, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if registry.is_ours(cls):
+            registry.register(cls, saved_as or cls.__name__)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        registry.upgrade(type(self), state, state.pop(VERSION_KEY, 1))
         vars(self).update(state)
 
 
@@ -39,21 +54,27 @@ class MissingFunction:
 def name_of_function(function: Any) -> str:
     if isinstance(function, MissingFunction):
         return function.name
-    if not hasattr(function, "__qualname__"):
+    if isinstance(function, MethodType) or not isinstance(getattr(function, "__self__", None), ModuleType | None):
+        return f"{type(function.__self__).__module__}:<a bound {function.__qualname__}>"  # its object is not saved
+    if getattr(function, "__objclass__", None) is str:
+        return f"builtins:{function.__qualname__}"
+    if not (hasattr(function, "__qualname__") and hasattr(function, "__module__")):
         return f"{type(function).__module__}:<a {type(function).__qualname__}>"
-    return f"{function.__module__}:{function.__qualname__}"
+    module = registry.public_module(function) if registry.is_ours(function) else function.__module__
+    return f"{module}:{function.__qualname__}"
 
 
 def find_imported(name: str) -> Any:
     """What `module:qualified.name` refers to, if that module is already imported and defines it."""
     module, _, path = name.partition(":")
-    if name == "builtins:hash":
-        return hash
-    if module.startswith("w2v_c.") and path.isidentifier():
+    if name in _HARMLESS_BUILTINS:
+        return _HARMLESS_BUILTINS[name]
+    if module.startswith("w2v_c.") and "__main__" not in module and path.isidentifier():
         try:
-            import_module(module)
-        except ImportError:
+            ours = getattr(import_module(module), path)
+        except ImportError, AttributeError:
             return None
+        return ours if callable(ours) and registry.is_ours(ours) else None
     found: Any = None if module.partition(".")[0] in sys.stdlib_module_names else sys.modules.get(module)
     for part in path.split("."):
         found = getattr(found, "__dict__", {}).get(part)
@@ -71,9 +92,9 @@ class Describer:
         self._names: dict[int, tuple[str, np.ndarray]] = {}
 
     def state(self, value: Described, state: Mapping[str, Any], path: str) -> dict[str, Any]:
-        ours = next(cls for cls in type(value).__mro__ if cls.__module__.startswith("w2v_c."))
+        cls = type(value)
         described = {name: self.describe(item, f"{path}.{name}".lstrip(".")) for name, item in state.items()}
-        return {"object": name_of_function(ours), "subclass": name_of_function(type(value)), "state": described}
+        return {"object": registry.saved_name(cls), "subclass": name_of_function(cls), "state": described}
 
     def describe(self, value: Any, path: str) -> Any:
         if type(value) in _PLAIN:
@@ -91,6 +112,8 @@ class Describer:
             return {"keys": self._items(list(value), path), "values": self._items(list(value.values()), path)}
         if isinstance(value, bytes):
             return {"bytes": value.hex()}
+        if isinstance(value, date) and value == value:  # pandas' NaT is no date
+            return {"datetime" if isinstance(value, datetime) else "date": value.isoformat()}
         if isinstance(value, os.PathLike):
             return os.fspath(value)
         if isinstance(value, np.random.RandomState):
@@ -101,6 +124,8 @@ class Describer:
             return {"sparse": matrix.format, "parts": parts, "shape": list(map(int, matrix.shape))}
         if callable(value):
             return {"function": name_of_function(value)}
+        if isinstance(value, UUID):
+            return {"uuid": str(value)}
         raise TypeError(f"cannot save {path}, a {type(value).__name__}, in this format; use pickle, or ignore=")
 
     def _items(self, items: list[Any], path: str) -> list[Any]:
@@ -122,8 +147,8 @@ class Describer:
 
 
 class Restorer:
-    def __init__(self, tensors: Tensors, functions: Mapping[str, Callable[..., Any]]) -> None:
-        self.tensors, self.functions = tensors, functions
+    def __init__(self, tensors: Tensors, version: int, functions: Mapping[str, Callable[..., Any]]) -> None:
+        self.tensors, self.version, self.functions = tensors, version, functions
 
     def restore(self, value: Any, attribute: str = "") -> Any:
         if isinstance(value, list):
@@ -142,6 +167,12 @@ class Restorer:
                 return dict(zip(content, self.restore(value["values"], attribute), strict=True))
             case "bytes":
                 return bytes.fromhex(content)
+            case "date":
+                return date.fromisoformat(content)
+            case "datetime":
+                return datetime.fromisoformat(content)
+            case "uuid":
+                return UUID(content)
             case "function":
                 return restore_function(content, attribute, self.functions)
             case "random":
@@ -160,16 +191,14 @@ class Restorer:
         return _COLLECTIONS[kind](content)
 
     def build(self, value: dict[str, Any], wanted: type = object) -> Any:
-        cls = find_imported(value["object"])
-        if not (isinstance(cls, type) and issubclass(cls, Described)):
+        saved_as = value["object"].rpartition(":")[2]  # version 1 put the module first
+        cls: Any = registry.find_class(saved_as, value["subclass"].partition(":")[0])
+        if cls is None:
             raise ValueError(f"the file holds a {value['object']}, which this version of w2v_c does not have")
         for subclass in (find_imported(value["subclass"]), wanted):
-            if (
-                isinstance(subclass, type)
-                and issubclass(subclass, cls)
-                and not subclass.__module__.startswith("w2v_c.")
-            ):
+            if isinstance(subclass, type) and issubclass(subclass, cls) and not registry.is_ours(subclass):
                 cls = subclass
         instance = cls.__new__(cls)
-        instance.__setstate__({name: self.restore(item, name) for name, item in value["state"].items()})
+        state = {name: self.restore(item, name) for name, item in value["state"].items()}
+        instance.__setstate__(state | {VERSION_KEY: self.version})
         return instance

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Self
 
 from .._support.checks import check_choice
 from .._support.files import is_path, name_of, read_bytes, reading
-from . import gensim, native
-from .objects import Described, Describer, MissingFunction, Restorer, name_of_function
+from . import gensim, native, registry
+from .objects import VERSION_KEY, Described, Describer, MissingFunction, Restorer, name_of_function
 
 logger = logging.getLogger(__name__)
 
@@ -48,13 +48,13 @@ class SaveLoad(Described):
         reduced: Any = super().__reduce_ex__(max(protocol, 2))
         rebuild, arguments, state = reduced[:3]
         for name, value in state.items():
-            if callable(value) and "<l" in name_of_function(value):
+            if callable(value) and "<l" in getattr(value, "__qualname__", ""):
                 state[name] = _LocalFunction(value, name)
-        return rebuild, arguments, state
+        return rebuild, arguments, state | {VERSION_KEY: registry.VERSION}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        for name, value in state.items():
-            vars(self)[name] = value.function if isinstance(value, _LocalFunction) else value
+        state.update({name: value.function for name, value in state.items() if isinstance(value, _LocalFunction)})
+        super().__setstate__(state)
 
     def add_lifecycle_event(self, event_name: str, log_level: int = logging.INFO, **event: Any) -> None:
         """Log an event, and keep it in `lifecycle_events` unless that is None."""
@@ -99,8 +99,8 @@ class SaveLoad(Described):
         if not is_path(source):
             source.seek(0)
         if native.is_native(start):
-            root, tensors = native.read(source, mmap)
-            model = Restorer(tensors, functions).build(root, cls)
+            root, tensors, version = native.read_versioned(source, mmap)
+            model = Restorer(tensors, version, functions).build(root, cls)
         elif gensim.is_pickle(start):
             model = gensim.read(source, name, mmap, functions)
         else:
@@ -115,7 +115,7 @@ class SaveLoad(Described):
 
     @classmethod
     def _check_loaded(cls, model: Any, name: str) -> None:
-        ours = next(base for base in cls.__mro__ if base.__module__.startswith("w2v_c."))
+        ours = next(base for base in cls.__mro__ if registry.is_ours(base))
         if not isinstance(model, ours):
             kind = type(model).__name__
             raise AttributeError(f"{name} holds a {kind}, not a {cls.__name__}; open it with {kind}.load")
