@@ -1,13 +1,11 @@
-"""Runs packages built on gensim with and without `patch_gensim`, and compares: `python tests/outside/downstream.py`."""
+"""Runs packages built on gensim, with no gensim installed: `python -m w2v_c.run tests/outside/downstream.py`."""
 
-import subprocess
-import sys
 import tempfile
 from contextlib import chdir
+from pathlib import Path
 
+import gensim
 import numpy as np
-
-LIBRARY = sys.argv[2] if len(sys.argv) > 2 else None
 
 
 def recovery(vectors, groups):
@@ -24,8 +22,8 @@ def karate_club():
     return graph, [graph.nodes[node]["club"] for node in graph]
 
 
-def assert_trained_by_library(kind):
-    assert kind.__module__.split(".")[0] == LIBRARY, f"{kind} is not {LIBRARY}'s"
+def assert_ours(kind):
+    assert kind.__module__.split(".")[0] == "w2v_c", f"{kind} is not w2v_c's"
 
 
 def node2vec():
@@ -33,23 +31,38 @@ def node2vec():
 
     graph, clubs = karate_club()
     model = Node2Vec(graph, dimensions=32, num_walks=20, quiet=True, seed=1).fit(window=10, min_count=1)
-    assert_trained_by_library(type(model))
+    assert_ours(type(model))
     return recovery(model.wv[list(map(str, graph))], clubs)
 
 
-def pecanpy():
-    import networkx
-    from pecanpy import pecanpy
+def karateclub():
+    from karateclub import DeepWalk
+    from karateclub.node_embedding.neighbourhood import deepwalk
 
     graph, clubs = karate_club()
-    walker = pecanpy.SparseOTF.from_mat(networkx.to_numpy_array(graph), list(map(str, graph)), random_state=1)
-    assert_trained_by_library(pecanpy.Word2Vec)
-    return recovery(walker.embed(dim=32, num_walks=20, epochs=5), clubs)
+    model = DeepWalk(dimensions=32, epochs=5)
+    model.fit(graph)
+    assert_ours(deepwalk.Word2Vec)
+    return recovery(model.get_embedding(), clubs)
+
+
+def nlpaug():
+    """The share of the words that it replaces by one of the same topic."""
+    from nlpaug.augmenter.word import WordEmbsAug
+
+    random = np.random.default_rng(0)
+    topics = [[f"{topic}{letter}" for letter in "abcdefghij"] for topic in ("red", "tan", "sky", "ash")]
+    model = gensim.models.Word2Vec([random.choice(topics[n % 4], 9).tolist() for n in range(2000)], sample=0)
+    model.wv.save_word2vec_format("vectors.bin", binary=True)
+    augmenter = WordEmbsAug("word2vec", "vectors.bin", top_k=5, aug_p=1, aug_max=None)
+    assert_ours(type(augmenter.model.model))
+    words = model.wv.index_to_key
+    replaced = augmenter.augment(" ".join(words))[0].split()
+    return np.mean([new != old and new[:3] == old[:3] for old, new in zip(words, replaced, strict=True)])
 
 
 def spec2vec():
     """Generated spectra in ten families, each of which shares a pool of peaks."""
-    import gensim
     from matchms import Spectrum
     from spec2vec import SpectrumDocument, calc_vector
     from spec2vec.model_building import train_new_word2vec_model
@@ -67,36 +80,34 @@ def spec2vec():
     ]
     train_new_word2vec_model(documents, [5, 15], "spectra.model", progress_logger=True, workers=1)
     model = gensim.models.Word2Vec.load("spectra.model")
-    assert_trained_by_library(type(model))
+    assert_ours(type(model))
     assert model.window == 500 and len(gensim.models.Word2Vec.load("spectra_iter_5.model").wv) == len(model.wv)
-    if LIBRARY == "w2v_c":
-        export_model(model, "model.json", "weights.npy")
-        assert np.array_equal(import_model("model.json", "weights.npy").wv.vectors, model.wv.vectors)
+    export_model(model, "model.json", "weights.npy")
+    assert np.array_equal(import_model("model.json", "weights.npy").wv.vectors, model.wv.vectors)
     return recovery(np.array([calc_vector(model, document, 0.5) for document in documents]), families)
 
 
 def fastnode2vec():
+    """It feeds its walks through a private method of gensim's, so it must be refused: 1 if it is."""
     from fastnode2vec import Graph, Node2Vec
 
     graph, clubs = karate_club()
-    assert_trained_by_library(Node2Vec.__base__)
+    assert_ours(Node2Vec.__base__)
     model = Node2Vec(Graph(list(graph.edges), directed=False, weighted=False), dim=32, walk_length=80, window=10)
     try:
         model.train(epochs=100)
     except TypeError as error:
-        assert "_do_train_job" in str(error)
-        return float("inf")  # refused, as it must be
-    return recovery(model.wv[list(graph)], clubs)
+        return float("_do_train_job" in str(error))
+    return 0
 
 
-if __name__ == "__main__" and LIBRARY:
-    if LIBRARY == "w2v_c":
-        __import__("w2v_c").patch_gensim()
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        print(f"\n{globals()[sys.argv[1]]()}")
-elif __name__ == "__main__":
-    for job in ("node2vec", "pecanpy", "spec2vec", "fastnode2vec"):
-        commands = ([sys.executable, __file__, job, library] for library in ("gensim", "w2v_c"))
-        theirs, ours = (float(subprocess.check_output(command).split()[-1]) for command in commands)
-        print(f"{job}: gensim {theirs:.3f}, w2v_c {'refused' if ours == float('inf') else f'{ours:.3f}'}")
-        assert ours >= theirs - 0.06, job
+# The least score of each. gensim's own are 0.965 in node2vec and 0.464 in spec2vec.
+FLOORS = {node2vec: 0.9, karateclub: 0.9, nlpaug: 0.9, spec2vec: 0.4, fastnode2vec: 1}
+
+if __name__ == "__main__":
+    assert not list(Path(np.__file__).parents[1].glob("gensim*")), "gensim is installed"
+    for job, floor in FLOORS.items():
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            score = job()
+        print(f"{job.__name__}: {score:.3f}")
+        assert score >= floor, job.__name__

@@ -1,4 +1,4 @@
-"""Runs the tests that gensim's wheel ships against our classes: `python tests/outside/gensim_suite.py`."""
+"""Runs the tests that gensim ships against our classes: `python tests/outside/gensim_suite.py`."""
 
 import sys
 import tempfile
@@ -38,14 +38,14 @@ EXCLUDED = {
 
 
 class Plugin:
-    def pytest_collection_modifyitems(self, items):
+    def pytest_collection_modifyitems(self, config, items):
         for module, name in MODULES.items():
             under_test = eval(name, vars(sys.modules[f"gensim.test.{module}"]))
             if not under_test.__module__.startswith("w2v_c."):
                 pytest.exit(f"{module} would test {under_test}, which is not ours", 1)
         # test_fasttext imports test_word2vec's class, which would run twice.
         items[:] = [item for item in items if item.cls is None or item.cls.__module__ == item.module.__name__]
-        for reason, names in EXCLUDED.items():
+        for names in EXCLUDED.values():
             for name in names.split():
                 matches = [
                     item for item in items if f"::{name}::" in f"::{item.path.stem}::{item.nodeid.split('::', 1)[1]}::"
@@ -53,7 +53,13 @@ class Plugin:
                 if not matches:
                     pytest.exit(f"the exclusion {name} matches no test", 1)
                 for item in matches:
-                    item.add_marker(pytest.mark.skip(reason=reason))
+                    items.remove(item)
+                config.hook.pytest_deselected(items=matches)
+
+    def pytest_sessionfinish(self, session):
+        for report in session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped", ()):
+            print(f"\n{report.nodeid} was skipped, and is not among the exclusions: {report.longrepr[2]}")
+            session.exitstatus = 1
 
 
 if __name__ == "__main__":

@@ -3,9 +3,7 @@
 import sys
 from typing import NoReturn
 
-GENERAL_ADVICE = (
-    "w2v_c's manual lists what it has of gensim, and what to use for the rest, under 'Switching from gensim'"
-)
+GENERAL_ADVICE = "the page 'Switching from gensim' in w2v_c's manual says what to use in its place"
 
 # For each piece of advice, the modules and classes that it is for, in lower case.
 _ADVICE = {
