@@ -5,7 +5,7 @@ the rows it touched to the worker that merges that part, and takes in the merged
 """
 
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from operator import getitem
@@ -16,7 +16,8 @@ import numpy as np
 from .._kernels.rows import parts_of
 from .._support.threads import run_all
 from ..corpora.encoded import EncodedCorpus, Stretch
-from .cluster_corpus import ClusterCorpus, WorkerLost
+from .cluster_corpus import ClusterCorpus
+from .cluster_state import Pinned, WorkerLost, pin
 from .epochs import Engine, Epoch, Job, Tally, job_length
 from .plan import Plan
 from .replicas import Changes, Merger, Replica, Rounds, Team
@@ -102,7 +103,9 @@ class ClusterEngine(Engine):
         self._hosts: list[Any] = []
         self._merged: list[Any] = []
         self._unsaved: list[Round] = []
-        self._saved_at = time.monotonic()
+        self._done = 0  # how many of the unsaved rounds the hosts have run
+        self._started_at = self._saved_at = time.monotonic()
+        self._snapshot_seconds: float = SNAPSHOT_SECONDS
 
     def steps(self, plan: Plan, epoch: Epoch) -> Iterator[Round]:
         done, words, replicas = 0, epoch.size.rough_words(), sum(self._replicas)
@@ -113,7 +116,11 @@ class ClusterEngine(Engine):
 
     def _start(self, plan: Plan) -> None:
         corpus = self.corpus
+        if self._hosts and (self._plan is None or self._addresses != corpus.addresses):
+            # A worker was lost. If they have a short lifetime, the next snapshot must come before the next loss.
+            self._snapshot_seconds = min((time.monotonic() - self._started_at) / 4, SNAPSHOT_SECONDS)
         self.close()
+        self._addresses, self._started_at = list(corpus.addresses), time.monotonic()
         for share, encoded in enumerate(corpus.encoded):
             try:
                 sent = corpus.client.scatter(
@@ -121,10 +128,8 @@ class ClusterEngine(Engine):
                 )
             except (OSError, TimeoutError) as error:
                 raise WorkerLost from error
-            self._hosts.append(corpus.submit(share, _start_host, sent[0], encoded, share, self._replicas))
-        for step in self._unsaved:
-            corpus.gather(self._submit(step))
-        self._plan = plan
+            self._hosts.append(corpus.submit(share, _start_host, encoded, sent[0], share, self._replicas))
+        self._plan, self._done = plan, 0
 
     def _submit(self, step: Round) -> list[Any]:
         """Send one round to the scheduler. Returns the futures of its tallies."""
@@ -140,26 +145,35 @@ class ClusterEngine(Engine):
         ]
         return [each[count] for each in pieces]
 
-    def _surviving(self, plan: Plan, work: Any) -> Any:
+    def _surviving(self, plan: Plan, work: Callable[..., Any]) -> Any:
         """`work()` on hosts that hold `plan` and have run the unsaved rounds."""
 
-        def attempt() -> Any:
+        def attempt() -> tuple[bool, Any]:
             try:
                 if self._plan is not plan or self._addresses != self.corpus.addresses:
-                    self._addresses = list(self.corpus.addresses)
                     self._start(plan)
-                return work()
+                while self._done < len(self._unsaved):
+                    self.corpus.gather(self._submit(self._unsaved[self._done]))
+                    self._done += 1
+                    if self._is_snapshot_due():
+                        self._snapshot(plan)
+                        return False, None  # progress, so the attempts are counted anew
+                return True, work()
             except WorkerLost:
                 self._plan = None
                 raise
 
-        return self.corpus.surviving(attempt)
+        while True:
+            is_done, result = self.corpus.surviving(attempt)
+            if is_done:
+                return result
 
     def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally]:
         for step in steps:
             tallies = self._surviving(plan, lambda step=step: self.corpus.gather(self._submit(step)))
             self._unsaved.append(step)
-            if step.stop == 1 or time.monotonic() - self._saved_at > SNAPSHOT_SECONDS:
+            self._done += 1
+            if step.stop == 1 or self._is_snapshot_due():
                 self.publish(plan)
             yield Tally.sum(tallies)
 
@@ -169,15 +183,23 @@ class ClusterEngine(Engine):
     def _ask(self, method: Any, *arguments: Any) -> Any:
         return self.corpus.gather([self.corpus.submit(0, method, self._hosts[0], *arguments)])[0]
 
+    def _is_snapshot_due(self) -> bool:
+        return time.monotonic() - self._saved_at > self._snapshot_seconds
+
+    def _snapshot(self, plan: Plan) -> None:
+        """Copy the hosts' weights to the client, after which the rounds that they have run need no repeating."""
+        if self._done:
+            for name, matrix in self._ask(Host.take_in, *self._merged).items():
+                plan.matrices[name][:] = matrix
+            self._unsaved, self._done, self._saved_at = self._unsaved[self._done :], 0, time.monotonic()
+
     def publish(self, plan: Plan) -> None:
         if self._unsaved:
-            for name, matrix in self._surviving(plan, lambda: self._ask(Host.take_in, *self._merged)).items():
-                plan.matrices[name][:] = matrix
-            self._unsaved, self._saved_at = [], time.monotonic()
+            self._surviving(plan, lambda: self._snapshot(plan))
 
     def close(self) -> None:
         self._plan, self._hosts, self._merged = None, [], []
 
 
-def _start_host(sent: tuple[Plan, list[Any]], corpus: EncodedCorpus, share: int, replicas: list[int]) -> Host:
-    return Host(sent[0], corpus, sent[1], share, replicas)
+def _start_host(corpus: EncodedCorpus, sent: tuple[Plan, list[Any]], share: int, replicas: list[int]) -> Pinned:
+    return pin(Host(sent[0], corpus, sent[1], share, replicas))

@@ -4,6 +4,8 @@ import io
 import logging
 import os
 import threading
+import time
+import uuid
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -15,15 +17,13 @@ from .._support.checks import import_extra
 from .._support.files import is_path, is_plain_file, is_remote
 from ..corpora.encoded import EncodedCorpus, Reading
 from ..corpora.sources import ListSource, MissingCorpusError, Source, TextSource
+from .cluster_state import Pinned, WorkerLost, call_on, pin
 
 logger = logging.getLogger("w2v_c.models.word2vec")
 
-ATTEMPTS = 5
+ATTEMPTS = 5  # at one piece of work, beyond one for each worker that the cluster had
 PATIENCE = 120  # seconds to wait for a worker when there is none
-
-
-class WorkerLost(Exception):
-    pass
+_STAYING = ("init", "running", "paused")
 
 
 class _Part(NamedTuple):
@@ -37,10 +37,9 @@ class _Part(NamedTuple):
 class _Lines(io.RawIOBase):
     def __init__(self, part: _Part) -> None:
         self.name = f"{part.path} (part {part.number + 1} of {part.parts})"
-        self.file = open(part.path, "rb")  # noqa: SIM115
-        self.end, start = (
-            self._line_after(n * os.path.getsize(part.path) // part.parts) for n in (part.number + 1, part.number)
-        )
+        self.file = open(os.path.expanduser(part.path), "rb")  # noqa: SIM115
+        size = self.file.seek(0, os.SEEK_END)
+        self.end, start = (self._line_after(n * size // part.parts) for n in (part.number + 1, part.number))
         self.file.seek(start)
 
     def _line_after(self, offset: int) -> int:
@@ -56,19 +55,19 @@ class _Lines(io.RawIOBase):
         return data
 
 
-def _encode(source: Source, reading: Reading) -> EncodedCorpus:
+def _encode(source: Source, reading: Reading) -> Pinned:
     source.one_shot = True  # a full disk is then an error, and the source need not be kept
     corpus = EncodedCorpus(source, reading, keep=True)
     corpus.source = Source()
-    return corpus
+    return pin(corpus)
 
 
-def _read_files(parts: list[_Part], encoding: str, reading: Reading) -> EncodedCorpus:
+def _read_files(parts: list[_Part], encoding: str, reading: Reading) -> Pinned:
     files = [_Lines(part) if part.parts > 1 else part.path for part in parts]
     return _encode(TextSource(files, encoding), reading)
 
 
-def _read_partitions(partitions: list[Any], reading: Reading) -> EncodedCorpus:
+def _read_partitions(partitions: list[Any], reading: Reading) -> Pinned:
     return _encode(ListSource(chain.from_iterable(partitions)), reading)
 
 
@@ -119,15 +118,30 @@ class ClusterCorpus:
             except ImportError:
                 return "none"
 
-        self.client.wait_for_workers(1, timeout=PATIENCE)
-        versions = self.client.run(version, on_error="ignore")
-        for address, theirs in versions.items():
-            if theirs != __version__:
-                raise RuntimeError(f"the worker {address} has w2v_c version {theirs}, and the client {__version__}")
-        return {address: threads for address, threads in sorted(self.client.nthreads().items()) if address in versions}
+        deadline = time.monotonic() + PATIENCE
+        while time.monotonic() < deadline:
+            staying = self._staying()
+            versions = self.client.run(version, workers=list(staying), on_error="ignore") if staying else {}
+            for address, theirs in versions.items():
+                if theirs != __version__:
+                    raise RuntimeError(f"the worker {address} has w2v_c version {theirs}, and the client {__version__}")
+            if versions:
+                return {address: staying[address] for address in sorted(versions)}
+            time.sleep(0.1)
+        raise TimeoutError(f"the cluster has had no worker for {PATIENCE} seconds")
+
+    def _staying(self) -> dict[str, int]:
+        """The threads of each worker that is not retiring. One that is retiring is listed, but starts no task."""
+        workers = self.client.scheduler_info(n_workers=-1)["workers"]
+        return {address: info["nthreads"] for address, info in workers.items() if info["status"] in _STAYING}
+
+    def _is_whole(self) -> bool:
+        return set(self.addresses) <= set(self._staying())
 
     def submit(self, share: int, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self.client.submit(function, *arguments, workers=[self.addresses[share]], pure=False)
+        """Start `function(*arguments)` on the worker that holds `share`. The first argument may be `Pinned`."""
+        key = f"{function.__name__}-{uuid.uuid4().hex}"
+        return self.client.submit(call_on, function, *arguments, workers=[self.addresses[share]], key=key)
 
     def gather(self, futures: list[Any]) -> list[Any]:
         """Their results. A task pinned to a dead worker would wait for ever, so this watches the workers."""
@@ -141,7 +155,7 @@ class ClusterCorpus:
 
         threading.Thread(target=fetch, daemon=True).start()
         while not wait([outcome], timeout=0.5).done or outcome.exception():
-            if not set(self.addresses) <= set(self.client.nthreads()):
+            if not self._is_whole():
                 self.client.cancel(futures)
                 raise WorkerLost
             if outcome.done():
@@ -153,16 +167,19 @@ class ClusterCorpus:
 
     def surviving[Result](self, work: Callable[[], Result]) -> Result:
         """`work()` once the shares are read, and again from the start if a worker is lost on the way."""
-        for _ in range(ATTEMPTS):
+        for _ in range(attempts := ATTEMPTS + len(self.shares)):
             try:
                 self._place()
                 return work()
             except WorkerLost:
                 logger.warning("a worker was lost; moving its share of the corpus")
-        raise RuntimeError(f"workers were lost {ATTEMPTS} times in a row; do they run out of memory?")
+        raise RuntimeError(
+            f"workers were lost {attempts} times in a row with no progress; "
+            "do they run out of memory, or is their lifetime too short to read their share of the corpus?"
+        )
 
     def _place(self) -> None:
-        if self.addresses and set(self.addresses) <= set(self.client.nthreads()):
+        if self.addresses and self._is_whole():
             return
         alive = list(self._workers())
         placed = [address if address in alive else "" for address in self.addresses or [""] * len(self.shares)]
