@@ -1,0 +1,1 @@
+"""Example data and temporary paths that tutorials import."""
