@@ -1,22 +1,29 @@
-"""Lower-cases raw text and strips its punctuation, a block at a time."""
+"""Lower-cases raw text and splits it into words, a block of UTF-8 at a time."""
 
-import unicodedata
+import io
+from collections.abc import Callable
+from itertools import groupby
 
-import numpy as np
+from .._kernels.words import Role
+from .._text.forms import composed, lowered
+from .._text.splitting import ALPHANUMERIC, role_of
 
-_ASCII = bytes(c if c >= 128 or chr(c).isalnum() or chr(c) in "_\r\n" else 32 for c in range(256))
+_ASCII = bytes(code if role_of(chr(code)) != Role.GAP else ord(" ") for code in range(128)).ljust(256)
+
+
+def _rewritten(text: bytes, quick: Callable[[bytes], bytes], full: Callable[[str], str]) -> bytes:
+    """Return `text` with `quick` applied to its ASCII lines, and `full` to the others."""
+    if text.isascii():
+        return quick(text)
+    runs = (b"".join(lines) for _, lines in groupby(io.BytesIO(text), bytes.isascii))
+    return b"".join(quick(run) if run.isascii() else full(run.decode()).encode() for run in runs)
 
 
 def lower(text: bytes) -> bytes:
-    return text.lower() if text.isascii() else text.decode().lower().encode()
+    """Return a block of UTF-8 in lower case."""
+    return _rewritten(text, bytes.lower, lowered)
 
 
 def without_punctuation(text: bytes) -> bytes:
-    """UTF-8 with a space for each character that is not a letter, a digit, a mark, `_` or a line end."""
-    text = text.translate(_ASCII)
-    if text.isascii():
-        return text
-    codes = np.frombuffer(text.decode().encode("utf-32-le"), "<u4").copy()
-    present = np.unique(codes[codes >= 128]).tolist()
-    codes[np.isin(codes, [code for code in present if unicodedata.category(chr(code))[0] not in "LNM"])] = 32
-    return codes.tobytes().decode("utf-32-le").encode()
+    """Return the words of a block of UTF-8, with only spaces and its line ends between them."""
+    return _rewritten(text, lambda run: run.translate(_ASCII), lambda run: ALPHANUMERIC.spaced(composed(run)))
