@@ -6,7 +6,7 @@ from support import purity
 
 from w2v_c._linalg.svd import truncated_svd
 from w2v_c._training import cooccurrence
-from w2v_c.models import CooccurrenceSvd, Glove, cooccurrence_matrix
+from w2v_c.models import CooccurrenceSvd, Glove, cooccurrence_matrix, glove
 
 
 def test_the_textbook_example():
@@ -93,6 +93,14 @@ def test_glove_fits_the_log_counts_alike_on_any_number_of_threads(sentences):
     cost = (np.minimum(counts.data / 10, 1) ** 0.75 * (fitted - np.log(counts.data)) ** 2).mean() / 2
     assert cost == pytest.approx(model.loss_history[-1], rel=0.2) and cost < model.loss_history[0] / 5
     np.testing.assert_array_equal(Glove(sentences, vector_size=16, epochs=30, workers=3).wv.vectors, model.wv.vectors)
+
+
+def test_glove_starts_no_more_threads_or_blocks_than_it_has_work_for(sentences):
+    few, many = (Glove(sentences[:250], vector_size=4, epochs=2, workers=workers) for workers in (2, 1024))
+    np.testing.assert_array_equal(few.wv.vectors, many.wv.vectors)
+    assert glove._groups_and_threads(3000, 1024) == (16, 1)
+    assert glove._groups_and_threads(10**6, 1024) == (16, 16)
+    assert glove._groups_and_threads(10**9, 48) == (64, 48)
 
 
 def test_glove_learns_the_topics():

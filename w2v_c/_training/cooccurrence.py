@@ -17,12 +17,13 @@ _PART = 1 << 22  # the most entries that one thread may produce at a time
 
 
 def weights_by_distance(kind: str, window: int) -> np.ndarray:
+    """Return the weight of a pair at each distance from 1 to `window`."""
     distances = np.arange(1.0, window + 1)
     return {"flat": np.ones(window), "ramped": (window + 1 - distances) / window, "harmonic": 1 / distances}[kind]
 
 
 def count_pairs(corpus: EncodedCorpus, words: int, weights: np.ndarray, workers: int) -> Any:
-    """The symmetric CSR matrix of summed weights. Words outside the vocabulary are dropped before windowing."""
+    """Return the symmetric CSR matrix of summed weights. Words outside the vocabulary are dropped before windowing."""
     total = None
     for stretch in corpus.stretches(_BLOCK):
         block = _count_block(stretch, words, weights, workers)
@@ -54,7 +55,7 @@ def _count_block(stretch: Stretch, words: int, weights: np.ndarray, workers: int
 
 
 def weighted(counts: Any, weighting: str, context_exponent: float) -> Any:
-    """The counts as float32 weights, without those that come out at 0 or below."""
+    """Return the counts as float32 weights, without those that come out at 0 or below."""
     sums = np.asarray(counts.sum(axis=1)).ravel()  # of the columns too
     total, entries = sums.sum(), np.diff(counts.indptr)
     data = counts.data.astype(np.float32)

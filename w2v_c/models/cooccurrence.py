@@ -51,18 +51,99 @@ def cooccurrence_matrix(
     min_count: int = 1,
     **reading: Any,
 ) -> tuple[Any, list[Any]]:
-    """A symmetric SciPy CSR matrix of how often two words stand within `window`, and its words, commonest first.
+    """Count how often each two words stand near each other.
 
-    A pair at distance d adds 1 ("flat"), (window + 1 - d) / window ("ramped") or 1 / d ("harmonic").
+    Parameters
+    ----------
+    sentences : iterable of list of str, optional
+        The corpus, in any form that `Word2Vec` takes.
+    corpus_file : path or list of paths, optional
+        Text files with one sentence a line, in place of `sentences`.
+    window : int, default 5
+        How many words to each side count as neighbours, after rare words are dropped.
+    distance_weights : {"flat", "ramped", "harmonic"}, default "flat"
+        A pair at distance d counts as 1, (window + 1 - d) / window, or 1 / d.
+    min_count : int, default 1
+        Words that occur less often are dropped.
+    **reading
+        `max_final_vocab`, `max_vocab_size`, `trim_rule`, `workers`, `encoding`, `memory_budget` and `temp_dir`, as
+        for `CooccurrenceSvd`.
+
+    Returns
+    -------
+    matrix : scipy.sparse.csr_matrix
+        The symmetric matrix of summed weights.
+    words : list
+        The word of each row and column, commonest first.
+
+    Examples
+    --------
+    >>> matrix, words = cooccurrence_matrix([["a", "b", "a"]], window=1)
+    >>> words, matrix.toarray().tolist()
+    (['a', 'b'], [[0.0, 2.0], [2.0, 0.0]])
     """
     return PairModel(window, distance_weights, min_count=min_count, **reading)._count_pairs(sentences, corpus_file)[:2]
 
 
 class CooccurrenceSvd(PairModel):
-    """`wv` holds U S ** `singular_exponent`, from the SVD of the weighted co-occurrence matrix.
+    """Word vectors from the truncated SVD, U S V', of the weighted co-occurrence matrix.
 
-    `weighting` is "ppmi", with the context counts raised to `context_exponent`, "coals" or "counts".
-    Where the matrix has a lower rank than `vector_size`, the last columns are zero.
+    The constructor fits the model. Where the matrix has a lower rank than `vector_size`, the last columns are zero.
+
+    Parameters
+    ----------
+    sentences : iterable of list of str, optional
+        The corpus, in any form that `Word2Vec` takes.
+    corpus_file : path or list of paths, optional
+        Text files with one sentence a line, in place of `sentences`.
+    vector_size : int, default 100
+        The number of dimensions.
+    window : int, default 5
+        How many words to each side count as neighbours, after rare words are dropped.
+    weighting : {"ppmi", "coals", "counts"}, default "ppmi"
+        Positive pointwise mutual information, the square root of positive correlations, or the raw counts.
+    singular_exponent : float, default 0.5
+        The vectors are the rows of ``U * S ** singular_exponent``.
+    context_exponent : float, default 0.75
+        The power of the context counts in PPMI.
+    distance_weights : {"flat", "ramped", "harmonic"}, default "ramped"
+        A pair at distance d counts as 1, (window + 1 - d) / window, or 1 / d.
+    seed : int or None, default 1
+        Seeds the iterative SVD of a large matrix.
+    **reading
+        The keywords under Other Parameters.
+
+    Other Parameters
+    ----------------
+    min_count : int, default 5
+        Words that occur less often are dropped.
+    max_final_vocab : int, optional
+        Raise `min_count` until at most this many words are left.
+    max_vocab_size : int, optional
+        While counting, drop the rarest words whenever there are more than this many.
+    trim_rule : callable, optional
+        A function of (word, count, min_count) that keeps or drops a word, as for `Word2Vec`.
+    workers : int, optional
+        The most threads to use. The default is every usable core.
+    encoding : str, default "utf-8"
+        The encoding of `corpus_file`.
+    memory_budget : int, default 1 GiB
+        Bytes of the encoded corpus to hold in memory; a larger one goes to a temporary file.
+    temp_dir : path, optional
+        The folder for that file.
+
+    Attributes
+    ----------
+    wv : KeyedVectors
+        The word vectors.
+    singular_values : numpy.ndarray
+        The diagonal of S, largest first.
+
+    Examples
+    --------
+    >>> corpus = [["cats", "chase", "mice"], ["dogs", "chase", "cats"]] * 5
+    >>> CooccurrenceSvd(corpus, vector_size=2).wv["cats"].shape
+    (2,)
     """
 
     def __init__(
