@@ -1,5 +1,6 @@
 import numpy as np
 
+def best_places(scores: np.ndarray, count: int) -> list[tuple[int, float]]: ...
 def keep_best(scores: np.ndarray, first_index: int, best: np.ndarray, indices: np.ndarray) -> None: ...
 def keep_best_analogies(
     scores: np.ndarray, first_index: int, best: np.ndarray, indices: np.ndarray, questions: np.ndarray, multiply: bool

@@ -1,5 +1,6 @@
 """The inner loops of neighbour search."""
 
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
@@ -40,6 +41,31 @@ cdef void keep_line(const float* line, Py_ssize_t columns, int64_t first_index, 
                 if line[column] > best[0]:
                     replace_worst(best, indices, size, line[column], first_index + column)
         start += 64
+
+
+def best_places(const float[::1] scores, Py_ssize_t count):
+    """Return the `count` best (place, score) pairs, best first. NaN is left out; of equal scores, the first wins."""
+    cdef Py_ssize_t size
+    count = min(count, scores.shape[0])
+    if count < 1:
+        return []
+    cdef int64_t* places = <int64_t*>PyMem_Malloc(count * (sizeof(int64_t) + sizeof(float)))
+    if places == NULL:
+        raise MemoryError
+    cdef float* best = <float*>(places + count)
+    try:
+        for size in range(count):
+            best[size], places[size] = -INFINITY, -1
+        keep_line(&scores[0], scores.shape[0], 0, best, places, count)
+        pairs = []
+        for size in range(count - 1, -1, -1):  # take the worst off the heap, until it is empty
+            if places[0] >= 0:
+                pairs.append((places[0], best[0]))
+            replace_worst(best, places, size, best[size], places[size])
+        pairs.reverse()
+        return pairs
+    finally:
+        PyMem_Free(places)
 
 
 def keep_best(const float[:, ::1] scores, int64_t first_index, float[:, ::1] best, int64_t[:, ::1] indices):

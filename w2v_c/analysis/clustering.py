@@ -10,10 +10,11 @@ from .._support.arrays import unit_rows
 from .._support.checks import check_integer
 from .._vectors.search import nearest
 from ..models import KeyedVectors
+from ._keys import chosen_keys, finite_vectors
 
 
 def _spread_centres(units: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-    """k-means++ on a sample: each centre is drawn with a chance that grows with its distance from the others."""
+    """Draw centres by k-means++ on a sample: a row's chance grows with its distance from the centres so far."""
     sample = units[random.permutation(len(units))[: max(10 * count, 1000)]]
     chosen, distances = [0], np.full(len(sample), np.inf)
     while len(chosen) < count:
@@ -23,6 +24,7 @@ def _spread_centres(units: np.ndarray, count: int, random: np.random.Generator) 
 
 
 def _k_means(units: np.ndarray, count: int, iterations: int, random: np.random.Generator) -> tuple[float, np.ndarray]:
+    """Return the summed cosine of the rows with their centres, and each row's cluster."""
     centres, labels = _spread_centres(units, count, random), np.zeros(0)
     for _ in range(iterations):
         cosines, found = (each[:, 0] for each in nearest(centres, units, 1))
@@ -39,9 +41,22 @@ def _k_means(units: np.ndarray, count: int, iterations: int, random: np.random.G
 
 
 def cluster_rows(vectors: np.ndarray, clusters: int, iterations: int = 20, seed: int | None = 1) -> np.ndarray:
-    """A cluster number for each row. Small inputs get the best of several starts."""
+    """Cluster the rows of a matrix by k-means on their directions. Small inputs get the best of several starts.
+
+    Parameters
+    ----------
+    vectors : numpy.ndarray of shape (rows, size)
+        The rows.
+    clusters, iterations, seed : int
+        As in `cluster_words`.
+
+    Returns
+    -------
+    numpy.ndarray of shape (rows,)
+        The cluster of each row.
+    """
     clusters = check_integer("clusters", clusters, 1, len(vectors))
-    units, random = unit_rows(vectors.astype(np.float32)), np.random.default_rng(seed)
+    units, random = unit_rows(vectors.astype(np.float32, copy=False)), np.random.default_rng(seed)
     starts = min(max(1_000_000 // (len(units) * clusters), 1), 10)
     runs = (_k_means(units, clusters, check_integer("iterations", iterations, 1), random) for _ in range(starts))
     return max(runs, key=lambda run: run[0])[1]
@@ -50,7 +65,34 @@ def cluster_rows(vectors: np.ndarray, clusters: int, iterations: int = 20, seed:
 def cluster_words(
     wv: KeyedVectors, clusters: int, words: Iterable[Any] | None = None, iterations: int = 20, seed: int | None = 1
 ) -> dict[Any, int]:
-    """The cluster number of each of `words`, or of every key."""
-    keys = wv.index_to_key if words is None else list(words)
-    labels = cluster_rows(wv.vectors if words is None else wv[keys], clusters, iterations, seed)
+    """Cluster words by k-means on the directions of their vectors.
+
+    Parameters
+    ----------
+    wv : KeyedVectors
+        The vectors.
+    clusters : int
+        How many clusters to make.
+    words : list of str or int, optional
+        The keys to cluster. By default, all.
+    iterations : int, default 20
+        The most rounds of k-means to run.
+    seed : int or None, default 1
+        Seeds the first centres.
+
+    Returns
+    -------
+    dict
+        The cluster of each key, from 0 to ``clusters - 1``.
+
+    Examples
+    --------
+    >>> wv = KeyedVectors(2)
+    >>> wv.add_vectors(["cat", "dog", "tax"], [[4, 3], [3, 4], [-1, 0]])
+    >>> found = cluster_words(wv, 2)
+    >>> found["cat"] == found["dog"] != found["tax"]
+    True
+    """
+    keys = chosen_keys(wv, words)
+    labels = cluster_rows(finite_vectors(wv, keys), clusters, iterations, seed)
     return dict(zip(keys, labels.tolist(), strict=True))

@@ -8,19 +8,28 @@ from .._kernels.floats import format_rows
 from .._support.files import Path, replacing
 from .._support.threads import slices
 from ..models import KeyedVectors
+from ._keys import chosen_keys, finite_vectors
 
 _CONFIG = b'embeddings {\n  tensor_path: "vectors.tsv"\n  metadata_path: "metadata.tsv"\n}\n'
 
 
 def export_projector(wv: KeyedVectors, folder: Path, limit: int | None = None) -> None:
-    """Write the first `limit` vectors to `folder`, for `tensorboard --logdir folder` or projector.tensorflow.org."""
-    keys, vectors = wv.index_to_key[:limit], wv.vectors[:limit]
-    if not np.isfinite(vectors).all():
-        raise ValueError("some vectors hold NaN or infinity; nothing was written")
+    """Write vectors for ``tensorboard --logdir folder``, or to upload to projector.tensorflow.org.
+
+    Parameters
+    ----------
+    wv : KeyedVectors
+        The vectors.
+    folder : path
+        Gets ``vectors.tsv``, ``metadata.tsv`` and ``projector_config.pbtxt``. It is made if need be.
+    limit : int, optional
+        Write only the first so many keys.
+    """
+    keys, folder = chosen_keys(wv, None, limit), os.path.expanduser(folder)
     os.makedirs(folder, exist_ok=True)
     with replacing(os.path.join(folder, "vectors.tsv")) as file:
         for part in slices(len(keys), 4096):
-            rows = np.ascontiguousarray(vectors[part], np.float32)
+            rows = np.ascontiguousarray(finite_vectors(wv, keys[part]), np.float32)
             lines = bytes(format_rows([b""] * len(rows), rows, False))
             file.write(lines.replace(b"\n ", b"\n").lstrip().replace(b" ", b"\t"))
     with replacing(os.path.join(folder, "metadata.tsv")) as file:
