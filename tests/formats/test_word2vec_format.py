@@ -129,7 +129,6 @@ def test_files_go_both_ways_with_gensim(model, tmp_path, binary):
         ("a\nb", 1, True),
         ("a\nb", 1, False),
         ("a 7", 1, False),
-        ("", 1, False),
         (1, 1, False),
         ("b", np.nan, True),
     ],

@@ -6,13 +6,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from .._support.files import name_of, read_bytes, reading, replacing
+from .._support.files import name_of, naming_other_formats, read_bytes, reading, replacing
 from .._support.limits import MAX_TOKEN_LENGTH, MAX_VECTOR_SIZE
+from .._support.signatures import FASTTEXT_MAGIC
 from .._support.threads import slices
 
-MAGIC = struct.pack("<i", 793712314)
 VERSION = 12
-HIERARCHICAL, NEGATIVE = 1, 2  # losses
+HIERARCHICAL, NEGATIVE, SOFTMAX = 1, 2, 3  # losses
 CBOW, SKIP_GRAM, SUPERVISED = 1, 2, 3  # models
 SETTINGS = ("dim", "ws", "epoch", "min_count", "neg", "word_ngrams", "loss", "model", "bucket", "minn", "maxn",
             "lr_update_rate", "t")  # fmt: skip
@@ -21,6 +21,8 @@ _SETTINGS_LAYOUT = "<12id"
 
 @dataclass
 class Contents:
+    """What a file holds. `settings` has the names in `SETTINGS`, and `tokens` is the length of the corpus."""
+
     settings: dict[str, Any]
     words: list[str]
     counts: np.ndarray
@@ -67,10 +69,11 @@ class _Stream:
 
 
 def read(source: Any, encoding: str, with_outputs: bool) -> Contents:
+    """Read a file, leaving out its output matrix unless `with_outputs`."""
     name = name_of(source)
-    with reading(source) as file:
+    with naming_other_formats(source, "fasttext"), reading(source, binary=True) as file:
         stream = _Stream(file, name)
-        is_signed = stream.take(4) == MAGIC
+        is_signed = stream.take(4) == FASTTEXT_MAGIC
         if not is_signed:  # files from before 2017 start with the settings
             stream.at = 0
         elif (version := stream.unpack("<i")[0]) > VERSION:
@@ -87,10 +90,12 @@ def read(source: Any, encoding: str, with_outputs: bool) -> Contents:
             counts.append(stream.unpack("<qb")[0])
         if pruned >= 0 or (is_signed and stream.unpack("<?")[0]):
             raise NotImplementedError(f"{name} is a quantised fastText model; only full, unsupervised ones load")
-        if labels > 0 or settings["model"] == SUPERVISED:
+        if settings["model"] == SUPERVISED:
             raise NotImplementedError(f"{name} is a supervised fastText model; only unsupervised ones load")
-        if entries != word_count or stream.unpack("<2q") != (word_count + settings["bucket"], size):
+        shape = word_count + settings["bucket"], size
+        if min(word_count, labels) < 0 or entries != word_count + labels or stream.unpack("<2q") != shape:
             raise ValueError(f"{name} is corrupt: its input matrix does not fit its words and buckets")
+        del words[word_count:], counts[word_count:]  # tokens that start with __label__ come last, and have no rows
         word_rows, ngram_rows, outputs = stream.rows(word_count, size), stream.rows(settings["bucket"], size), None
         if with_outputs:
             if stream.unpack("<?2q" if is_signed else "<2q")[-2:] != (word_count, size):
@@ -100,11 +105,12 @@ def read(source: Any, encoding: str, with_outputs: bool) -> Contents:
 
 
 def write(target: Any, contents: Contents, encoding: str) -> None:
+    """Write a file that fastText loads."""
     words = [word.encode(encoding) for word in contents.words]
     if bad := [word for word in words if b"\0" in word]:
         raise ValueError(f"the word {bad[0]!r} cannot be written: fastText ends a word at a NUL")
-    with replacing(target) as file:
-        file.write(MAGIC + struct.pack("<i", VERSION))
+    with replacing(target, binary=True) as file:
+        file.write(FASTTEXT_MAGIC + struct.pack("<i", VERSION))
         file.write(struct.pack(_SETTINGS_LAYOUT, *(contents.settings[name] for name in SETTINGS)))
         file.write(struct.pack("<3i2q", len(words), len(words), 0, contents.tokens, -1))
         entries = zip(words, contents.counts.tolist(), strict=True)

@@ -114,10 +114,6 @@ class _Unpickler(pickle.Unpickler):
         return self.unknown[-1]
 
 
-def is_pickle(start: bytes) -> bool:
-    return start[:1] == b"\x80"
-
-
 def read(source: Any, name: str, mmap: str | None, functions: Mapping[str, Callable[..., Any]]) -> Any:
     with reading(source) as file:
         unpickler = _Unpickler(file)

@@ -1,7 +1,6 @@
 """The native file: a safetensors container holding arrays, and a JSON description that refers to them."""
 
 import json
-import os
 import zlib
 from typing import Any
 
@@ -9,7 +8,16 @@ import numpy as np
 lazy from safetensors import SafetensorError, safe_open
 lazy from safetensors.numpy import load, save, save_file
 
-from .._support.files import draft_of, is_plain_file, name_of, read_bytes, reading, replacing
+from .._support.files import (
+    draft_of,
+    is_plain_file,
+    local_path,
+    name_of,
+    naming_other_formats,
+    read_bytes,
+    reading,
+    replacing,
+)
 from .registry import VERSION
 
 _STATE, _CHECKSUM = "state", "state_crc32"
@@ -22,12 +30,13 @@ def _crc(array: np.ndarray) -> int:
 
 
 def write(target: Any, root: Any, tensors: Tensors) -> None:
+    """Write the description `root` and its arrays."""
     checks = {name: [_crc(array), array.dtype.name, array.shape] for name, array in tensors.items()}
     state = np.frombuffer(json.dumps({"version": VERSION, "arrays": checks, "root": root}).encode(), np.uint8)
     tensors = {**tensors, _STATE: state, _CHECKSUM: np.array([_crc(state)], np.int64)}
-    metadata = {"format": "w2v_c", "version": str(VERSION)}
+    metadata = {"format": "w2v_c", "version": str(VERSION), "holds": root.get("object", "checkpoint")}
     if not is_plain_file(target):
-        with replacing(target) as file:
+        with replacing(target, binary=True) as file:
             file.write(save(tensors, metadata))
         return
     with draft_of(target) as draft:
@@ -37,13 +46,10 @@ def write(target: Any, root: Any, tensors: Tensors) -> None:
             raise OSError(f"cannot write {target}: {error}") from error
 
 
-def is_native(start: bytes) -> bool:
-    return start[8:10] == b'{"'
-
-
 def read(source: Any, mmap: str | None = None) -> tuple[Any, Tensors]:
     """Return the description and the arrays."""
-    return read_versioned(source, mmap)[:2]
+    with naming_other_formats(source, "native", "checkpoint"):
+        return read_versioned(source, mmap)[:2]
 
 
 def read_versioned(source: Any, mmap: str | None = None) -> tuple[Any, Tensors, int]:
@@ -53,7 +59,7 @@ def read_versioned(source: Any, mmap: str | None = None) -> tuple[Any, Tensors, 
         raise OSError(f"cannot mmap {name}: only an uncompressed local file can be mapped")
     try:
         if is_plain_file(source):
-            path = os.path.expanduser(source)
+            path = local_path(source)
             with safe_open(path, "np"):  # checks the layout against the file's length
                 tensors = _read_arrays(path, mmap)
         else:

@@ -1,13 +1,14 @@
 """`save` and `load` for every model."""
 
-import io
 import logging
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any, ClassVar, Self
 
 from .._support.checks import check_choice
-from .._support.files import is_path, name_of, read_bytes, reading
+from .._support.files import is_path, name_of, peeking
+from .._support.hub import hub_file, is_hub_path
+from .._support.signatures import CHECKPOINT, CONTROL, WrongFormatError, identify
 from . import gensim, native, registry
 from .objects import VERSION_KEY, Described, Describer, MissingFunction, Restorer, name_of_function
 
@@ -93,21 +94,22 @@ class SaveLoad(Described):
         """
         check_choice("mmap", mmap, (None, "r", "r+", "c"))
         name = name_of(fname)
-        source = fname if is_path(fname) else io.BytesIO(fname.read())
-        with reading(source) as file:
-            start = read_bytes(file, name, 16)
-        if not is_path(source):
-            source.seek(0)
-        if native.is_native(start):
-            root, tensors, version = native.read_versioned(source, mmap)
-            model = Restorer(tensors, version, functions).build(root, cls)
-        elif gensim.is_pickle(start):
-            model = gensim.read(source, name, mmap, functions)
-        else:
-            raise ValueError(
-                f"{name} is truncated, corrupt or not a saved model; "
-                "for the word2vec formats, use KeyedVectors.load_word2vec_format"
-            )
+        with peeking(hub_file(fname) if is_path(fname) and is_hub_path(fname) else fname) as (start, source):
+            found = identify(start)
+            if found is None:
+                is_text = len(start) > 8 and not CONTROL.search(start)
+                raise ValueError(
+                    f"{name} is {'plain text' if is_text else 'empty, truncated or corrupt'}, not a saved model"
+                )
+            if found.name == "pickle":
+                model = gensim.read(source, name, mmap, functions)
+            elif found.name == "native":
+                root, tensors, version = native.read_versioned(source, mmap)
+                if "checkpoint" in root:  # version 1 does not say so in its header
+                    raise WrongFormatError(name, CHECKPOINT)
+                model = Restorer(tensors, version, functions).build(root, cls)
+            else:
+                raise WrongFormatError(name, found)
         for attribute in functions.keys() - vars(model).keys():
             raise TypeError(f"load() got {attribute}=, which a {type(model).__name__} does not have")
         cls._check_loaded(model, name)

@@ -3,7 +3,6 @@
 import codecs
 import math
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,36 +12,37 @@ from typing import Any
 import numpy as np
 
 from .._kernels.floats import format_rows, parse_binary_rows, parse_text_rows
-from .._support.files import BLOCK_SIZE, is_plain_file, located, name_of, read_bytes, read_text, reading, replacing
+from .._support.files import (
+    BLOCK_SIZE,
+    is_plain_file,
+    local_path,
+    located,
+    name_of,
+    naming_other_formats,
+    read_bytes,
+    read_lines,
+    read_text,
+    reading,
+    replacing,
+)
 from .._support.limits import MAX_TOKEN_LENGTH, MAX_VECTOR_SIZE
+from .._support.signatures import (
+    CONTROL,
+    FIELD,
+    HEADER,
+    WrongFormatError,
+    has_empty_key,
+    identify,
+    starts_with_text_row,
+    trailing_numbers,
+)
+from .._support.streams import is_text_file
 from .._support.threads import ordered_map, slices, usable_cores
 
-_FIELD = re.compile(rb"[^ \t\r\n]+")
-_NUMBER = re.compile(rb"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
-_HEADER = re.compile(rb"[ \t]*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*")
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _LONGEST_LINE = MAX_TOKEN_LENGTH + 32 * MAX_VECTOR_SIZE
 _TITLE_LINES = 5
-
-
-def _trailing_numbers(fields: list[bytes]) -> int:
-    """How many of the last fields are numbers. The first always belongs to the key."""
-    return next((n for n, field in enumerate(reversed(fields[1:])) if not _NUMBER.fullmatch(field)), len(fields) - 1)
-
-
-def _is_text_row(data: bytes, size: int) -> bool:
-    first_row = data.lstrip(b"\r\n").partition(b"\n")[0]
-    return not _CONTROL.search(data[:4096]) and _trailing_numbers(_FIELD.findall(first_row) or [b""]) >= size
-
-
-def looks_binary(start: bytes) -> bool:
-    """Whether a file that starts like this has a header, and then numbers that are not text."""
-    first_line, _, data = start.partition(b"\n")
-    header = _HEADER.fullmatch(first_line)
-    if header is None or _is_text_row(data, int(header[2])):
-        return False
-    numbers = data.partition(b" ")[2][: 4 * int(header[2])]
-    return bool(_CONTROL.search(data[:4096])) or not numbers.isascii()
+_UNCOUNTED_KEY = "<unk>"  # GloVe writes this row last, and leaves it out of the header's count
+_COUNT_DIGITS = 18  # so that a count fits 64 bits
 
 
 class _Rows:
@@ -68,6 +68,8 @@ class _Rows:
 
 @dataclass
 class Reader:
+    """Reads one file. The fields are the arguments of `KeyedVectors.load_word2vec_format`."""
+
     source: Any
     binary: bool = False
     encoding: str = "utf-8"
@@ -77,19 +79,20 @@ class Reader:
     no_header: bool = False
 
     def read(self) -> tuple[list[str], np.ndarray]:
-        """Every row's key and vector, repeated keys included."""
+        """Return every row's key and vector, repeated keys included."""
         self.name = name_of(self.source)
         if self.binary and self.no_header:
             raise NotImplementedError("no_header=True is for the text format; a binary file needs its header")
-        with closing(self._blocks()) as blocks:
+        with naming_other_formats(self.source, "word2vec", "word2vec binary"), closing(self._blocks()) as blocks:
             return self._read_binary(blocks) if self.binary else self._read_text(self._whole_lines(blocks))
 
     def _blocks(self) -> Any:
-        if not self.binary and codecs.lookup(self.encoding).name.startswith(("utf-16", "utf-32")):
+        is_wide = codecs.lookup(self.encoding).name.startswith(("utf-16", "utf-32"))
+        if not self.binary and (is_wide or is_text_file(self.source)):
             text, self.encoding = read_text(self.source, self.encoding), "utf-8"
-            yield from (block.encode() for block in text)
+            yield from (block.encode(errors="surrogateescape") for block in text)
             return
-        with reading(self.source) as file:
+        with reading(self.source, binary=True) as file:
             yield read_bytes(file, self.name).removeprefix(codecs.BOM_UTF8)
             yield from iter(lambda: read_bytes(file, self.name), b"")
 
@@ -110,8 +113,9 @@ class Reader:
     def _start(self, count: int | None, size: int, line: int) -> _Rows:
         if not 1 <= size <= MAX_VECTOR_SIZE:
             raise ValueError(f"{self.name}, line {line}: a vector size of {size} is outside 1 to {MAX_VECTOR_SIZE:,}")
-        file_size = os.path.getsize(os.path.expanduser(self.source)) if is_plain_file(self.source) else 0
-        expected = min(math.inf if count is None else count, self.limit or math.inf)
+        file_size = os.path.getsize(local_path(self.source)) if is_plain_file(self.source) else 0
+        spare = 0 if self.binary else 1  # for the uncounted key
+        expected = min(math.inf if count is None else count + spare, self.limit or math.inf)
         return _Rows(size, self.dtype, expected, 0 if count is None else file_size)
 
     def _check_count(self, count: int | None, found: int, has_more: bool) -> None:
@@ -148,12 +152,15 @@ class Reader:
         if not lines:
             raise EOFError(f"{self.name} is empty")
         for place, (number, line) in enumerate([] if self.no_header else lines[:_TITLE_LINES]):
-            if header := _HEADER.fullmatch(line):
+            if header := HEADER.fullmatch(line):
                 count, size = map(int, header.groups())
                 rows_follow = any(len(row.split()) > size > 1 for _, row in lines[place + 1 : place + 2])
-                if place == 0 or (rows_follow and _trailing_numbers(lines[0][1].split()) < size):
+                if place == 0 or (rows_follow and trailing_numbers(lines[0][1].split()) < size):
                     return count, size, number
-        size = _trailing_numbers(_FIELD.findall(lines[0][1]))
+        size = trailing_numbers(FIELD.findall(lines[0][1]))
+        if has_empty_key(lines[0][1], size + 1):
+            following = [trailing_numbers(FIELD.findall(row)) for _, row in lines[1:2]]
+            size += following != [size]
         if not size:
             advice = "neither a header nor a key and its numbers" + self._advice(text[:4096])
             raise ValueError(f"{self.name}, line {lines[0][0]}: {lines[0][1][:40]!r} is {advice}")
@@ -162,22 +169,24 @@ class Reader:
     def _advice(self, sample: bytes) -> str:
         if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return "; the file looks like UTF-16, so pass encoding='utf-16'"
-        if _CONTROL.search(sample) or "\ufffd" in sample.partition(b" ")[2].decode(errors="replace"):
-            return "; the file does not look like text, so try binary=True, or load() for a saved model"
+        if CONTROL.search(sample) or "\ufffd" in sample.partition(b" ")[2].decode(errors="replace"):
+            return "; the file does not look like text, so try binary=True"
         return ""
 
     def _parse_odd_line(self, line: bytes, number: int, size: int) -> tuple[bytes, list[float]]:
         """A line that the compiled parser left: a key with spaces, an unusual number, or a mistake."""
-        matches = list(_FIELD.finditer(line))
+        if has_empty_key(line, size):
+            return b"", [float(field) for field in FIELD.findall(line)]
+        matches = list(FIELD.finditer(line))
         fields = [match[0] for match in matches]
-        found = _trailing_numbers(fields)
+        found = trailing_numbers(fields)
         if found < size or (found > size and found == len(fields) - 1):
             key = fields[0][:40].decode(errors="replace")
             problem = f"expected {size} numbers after {key!r}, found {found}"
             if found < len(fields) - 1:
                 problem = f"expected {size} numbers after {key!r}, but {fields[-found - 1][:20]!r} is not one"
             raise ValueError(f"{self.name}, line {number}: {problem}{self._advice(line)}")
-        return line[: matches[-size - 1].end()], [float(field) for field in fields[-size:]]
+        return line[matches[0].start() : matches[-size - 1].end()], [float(field) for field in fields[-size:]]
 
     def _read_text(self, blocks: Iterator[bytes]) -> tuple[list[str], np.ndarray]:
         first = next(blocks) + next(blocks, b"")
@@ -199,26 +208,31 @@ class Reader:
                 numbers = table[:, 0] + line + 1
                 keys = [text[start:end] for start, end in table[:, 1:3].tolist()]
                 for odd in np.flatnonzero(table[:, 2] < 0):
-                    keys[odd], values = self._parse_odd_line(text[table[odd, 1] : table[odd, 3]], numbers[odd], size)
+                    start, end = text.rfind(b"\n", 0, table[odd, 1]) + 1, table[odd, 3]
+                    keys[odd], values = self._parse_odd_line(text[start:end], numbers[odd], size)
                     with np.errstate(over="ignore"):
                         rows[odd] = values
                 result.add(self._decode(keys, "line", numbers), self._check_finite(rows[:wanted], "line", numbers))
                 line += lines
                 if has_more:
                     break
+        has_more |= len(result.keys) - 1 == count and result.keys[-1] != _UNCOUNTED_KEY
         self._check_count(count, len(result.keys), has_more)
         return result.finish()
 
     # The binary format
 
     def _read_binary(self, blocks: Iterator[bytes]) -> tuple[list[str], np.ndarray]:
-        first_line, _, data = next(blocks).partition(b"\n")
-        header = _HEADER.fullmatch(first_line)
+        start = next(blocks)
+        first_line, _, data = start.partition(b"\n")
+        header = HEADER.fullmatch(first_line)
         if header is None:
+            if (found := identify(start)) and found.is_text:
+                raise WrongFormatError(self.name, found)
             raise ValueError(f"{self.name}, line 1: binary=True needs a header of two numbers, not {first_line[:40]!r}")
         count, size = map(int, header.groups())
         result = self._start(count, size, 1)
-        if _is_text_row(data, size):
+        if starts_with_text_row(data, size):
             raise ValueError(f"{self.name} is in the text format; pass binary=False")
         rows = np.empty((2 * BLOCK_SIZE // (4 * size) + 2, size), np.float32)
         while len(result.keys) < result.expected:
@@ -238,15 +252,15 @@ class Reader:
 
 
 def encode_keys(keys: Iterable[Any], binary: bool, prefix: str = "") -> list[bytes]:
-    """The keys as they are written. Refuses any that would not be read back as it is."""
+    """Return the keys as they are written, and refuse any that would not be read back as it is."""
     names = [f"{prefix}{key}".encode() for key in keys]
     joined = b"".join(names)
-    if any(blank in joined for blank in (b" ", b"\t", b"\r", b"\n")) or b"" in names:
+    if any(blank in joined for blank in (b" ", b"\t", b"\r", b"\n")):
         for name in names:
-            fields = _FIELD.findall(name)
-            if fields == [name] or (binary and name and b" " not in name and b"\n" not in name):
+            fields = FIELD.findall(name)
+            if fields == [name] or not name or (binary and b" " not in name and b"\n" not in name):
                 continue
-            ambiguous = not fields or name != name.strip(b" \t") or _trailing_numbers(fields) == len(fields) - 1
+            ambiguous = not fields or name != name.strip(b" \t") or trailing_numbers(fields) == len(fields) - 1
             if binary or ambiguous or b"\n" in name or b"\r" in name:
                 raise ValueError(
                     f"the key {name.decode()!r} cannot be written in the {'binary' if binary else 'text'} format, "
@@ -277,7 +291,7 @@ def write_vectors(
         lines = zip(names[part], rows.tolist(), strict=True)
         return b"".join(b"%s %s\n" % (name, " ".join(map(repr, row)).encode()) for name, row in lines)
 
-    with replacing(target, append) as file:
+    with replacing(target, append, binary) as file:
         if count is not None:
             file.write(b"%d %d\n" % (count, vectors.shape[1]))
         for data in ordered_map(format_part, slices(len(names), (1 << 18) // vectors.shape[1]), usable_cores()):
@@ -285,22 +299,20 @@ def write_vectors(
 
 
 def read_counts(source: Any, encoding: str = "utf-8", errors: str = "strict") -> dict[str, int]:
-    """A vocabulary file: a key and its count on each line."""
-    name, counts = name_of(source), dict[str, int]()
-    with reading(source) as file:
-        for number, raw in enumerate(file.read().removeprefix(codecs.BOM_UTF8).splitlines(), 1):
-            fields = raw.strip().rsplit(None, 1)
-            if not fields:
-                continue
-            if len(fields) != 2 or not fields[1].isdigit():
-                raise ValueError(f"{name}, line {number}: expected a key and its count, found {raw[:40]!r}")
-            try:
-                counts.setdefault(fields[0].decode(encoding, errors), int(fields[1]))
-            except UnicodeDecodeError as error:
-                raise located(error, f"{name}, line {number}", "pass encoding= or unicode_errors=") from None
+    """Read a vocabulary file, which has a key and its count on each line."""
+    counts: dict[str, int] = {}
+    with naming_other_formats(source):
+        for number, line in enumerate(read_lines(source, encoding, errors), 1):
+            key, _, count = line.replace("\t", " ").rstrip(" ").rpartition(" ")
+            if count.isascii() and count.isdecimal() and len(count) <= _COUNT_DIGITS and count != line.rstrip():
+                counts.setdefault(line[: len(key)].strip(" \t"), int(count))
+            elif line.strip():
+                problem = f"expected a key and its count, found {line[:40]!r}"
+                raise ValueError(f"{name_of(source)}, line {number}: {problem}")
     return counts
 
 
 def write_counts(target: Any, names: Sequence[bytes], counts: Iterable[Any], append: bool = False) -> None:
+    """Write a key and its count on each line."""
     with replacing(target, append) as file:
         file.writelines(b"%s %s\n" % (name, str(count).encode()) for name, count in zip(names, counts, strict=True))

@@ -1,6 +1,7 @@
 """The `w2v` command. A subcommand imports the library only when it runs, so that `--help` is quick."""
 
 import argparse
+import io
 import os
 import sys
 import warnings
@@ -11,7 +12,8 @@ from typing import Any, NoReturn
 
 from .. import __version__
 lazy from .._kernels import resolve_kernel
-lazy from ._common import in_flags
+lazy from .._support.signatures import WrongFormatError
+lazy from ._common import describe, in_flags
 
 COMMANDS = (
     "train",
@@ -66,16 +68,22 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
     return parser, subparsers.choices
 
 
-def _explain(error: BaseException) -> str:
+def _explain(error: BaseException, options: argparse.Namespace) -> str:
+    if isinstance(error, WrongFormatError):
+        return f"{error.file_name} is {describe(error.found)}"
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}"
     text = str(error.args[0] if isinstance(error, KeyError) else error)
     if isinstance(error, UnicodeDecodeError):
-        text = error.reason
+        can_skip = "unicode_errors" in options and "vectors" not in options
+        text = error.reason + ", or skip bad bytes with --unicode-errors ignore" * can_skip
     return in_flags(" ".join(text.split())) or type(error).__name__
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, by default this process's, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for letters that the console's encoding lacks
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     parser, commands = _parsers()
     if arguments and arguments[0] in commands:
@@ -98,5 +106,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except KeyboardInterrupt:
             return 130
         except _MISTAKES as error:
-            print(f"w2v {options.command}: {_explain(error)}", file=sys.stderr)
+            print(f"w2v {options.command}: {_explain(error, options)}", file=sys.stderr)
             return 1

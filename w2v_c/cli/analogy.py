@@ -16,7 +16,7 @@ EXAMPLES = """
 
 
 def parse(arguments: list[str]) -> tuple[list[str], list[str]]:
-    """The terms to add and to subtract. Words with no sign between them are one phrase."""
+    """Return the terms to add and to subtract. Words with no sign between them are one phrase."""
     words = " ".join(arguments).split()
     if "+" not in words and "-" not in words:
         three = arguments if len(arguments) == 3 else words
@@ -36,6 +36,7 @@ def parse(arguments: list[str]) -> tuple[list[str], list[str]]:
 
 
 def run(options: Namespace) -> int:
+    """Run this command."""
     model, wv = _common.open_model(options)
     return _common.answer_each(
         options.words, "question", lambda words: show_neighbours(options, model, wv, *parse(words))

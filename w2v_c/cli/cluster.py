@@ -12,6 +12,7 @@ EXAMPLES = """
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the arguments of this command."""
     _common.add_vectors_argument(parser)
     parser.add_argument("words", nargs="*", metavar="WORD", help="(default: every word)")
     parser.add_argument("-k", "--clusters", type=int, required=True)
@@ -21,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    """Run this command."""
     wv = _common.open_model(options)[1]
     words = [_common.key_for(wv, word) for word in options.words] or wv.index_to_key
     clusters = cluster_words(wv, options.clusters, words[: options.limit], seed=options.seed)

@@ -15,9 +15,11 @@ EXAMPLES = """
   w2v convert gensim.model model.w2v --to native
   w2v convert vectors.bin logs/ --to projector --limit 10000
 """
+_PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the arguments of this command."""
     _common.add_vectors_argument(parser)
     parser.add_argument("output", metavar="OUTPUT")
     formats = ("text", "binary", "glove", "native", "fasttext", "projector")
@@ -27,9 +29,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    """Run this command."""
     suffix = os.path.splitext(options.output.lower().removesuffix(compression_of(options.output)))[1]
     kind = options.to or {".bin": "binary", ".w2v": "native"}.get(suffix, "text")
-    _common.check_outputs([] if kind == "projector" else [options.output], [options.vectors])
+    outputs = [options.output]
+    if kind == "projector":
+        outputs = [os.path.join(options.output, name) for name in _PROJECTOR_FILES if os.path.isdir(options.output)]
+    _common.check_outputs(outputs, _common.vector_files(options))
     model, wv = _common.open_model(options)
     if options.space != "in":
         if not hasattr(model, "keyed_vectors"):

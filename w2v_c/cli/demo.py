@@ -22,11 +22,12 @@ _PROSE = re.compile(rb'"""(.*?)"""|# (.*?\n)', re.DOTALL)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the arguments of this command."""
     parser.add_argument("--save-model", metavar="FILE", help="keep the model, to try the other commands on")
 
 
 def documentation() -> list[list[str]]:
-    """The language reference, and the docstrings and comments of the standard library, a paragraph at a time."""
+    """Return the paragraphs of the language reference, and of the standard library's docstrings and comments."""
     texts = list(topics.values())
     for folder, subfolders, names in os.walk(sysconfig.get_path("stdlib")):
         subfolders[:] = sorted(name for name in subfolders if not re.search("test|packages|encodings|_data|__", name))
@@ -38,6 +39,7 @@ def documentation() -> list[list[str]]:
 
 
 def run(options: Namespace) -> None:
+    """Run this command."""
     check_outputs([options.save_model], [])
     sentences, started = documentation(), time.perf_counter()
     model = Word2Vec(sentences, sg=1, epochs=25, sample=1e-4)

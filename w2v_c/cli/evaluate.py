@@ -13,6 +13,7 @@ EXAMPLES = """
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the arguments of this command."""
     _common.add_vectors_argument(parser)
     parser.add_argument(
         "--analogies", action="append", default=[], metavar="FILE", help="': section' lines, and four words a line"
@@ -29,12 +30,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    """Run this command."""
     if not options.analogies and not options.pairs:
         raise ValueError("name something to score on: --analogies FILE or --pairs FILE")
     scope = {
         "restrict_vocab": check_integer("--restrict", options.restrict, 1),
         "case_insensitive": not options.case_sensitive,
     }
+    _common.check_outputs([], [*options.analogies, *options.pairs])
     wv, results = _common.open_model(options)[1], []
     for path in options.analogies:
         sections = wv.evaluate_word_analogies(path, **scope)[1]

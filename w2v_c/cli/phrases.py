@@ -20,6 +20,7 @@ EXAMPLES = """
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the arguments of this command."""
     _common.add_corpus_arguments(parser)
     add_c_flag(parser, "output", "write the text here (default: standard output)", "-o", metavar="FILE")
     add_c_flag(parser, "min-count", "pairs no more frequent than this are never joined", type=int, default=5)
@@ -29,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    """Run this command."""
     with TemporaryDirectory(prefix="w2v_c-") as folder:
         _join_phrases(options, os.path.join(folder, "text"))
 

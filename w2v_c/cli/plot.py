@@ -16,6 +16,7 @@ EXAMPLES = """
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the arguments of this command."""
     _common.add_vectors_argument(parser)
     parser.add_argument("words", nargs="*", metavar="WORD", help="(default: the commonest); for analogy, pairs of them")
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="a .png or .svg file")
@@ -28,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    """Run this command."""
     picture_format = os.path.splitext(options.output)[1].lower().lstrip(".")
     if picture_format not in ("png", "svg"):
         raise ValueError(f"--output must end in .png or .svg, and {options.output} does not")
@@ -35,7 +37,7 @@ def run(options: Namespace) -> None:
         raise ValueError("--method and --clusters are for --kind map")
     if options.kind in ("analogy", "loss") and options.neighbours:
         raise ValueError("--neighbours is for --kind map or dendrogram")
-    _common.check_outputs([options.output], [options.vectors])
+    _common.check_outputs([options.output], _common.vector_files(options))
     model, wv = _common.open_model(options)
     words = [_common.key_for(wv, word) for word in options.words]
     if options.kind == "map":

@@ -15,6 +15,7 @@ EXAMPLES = """
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the arguments of this command."""
     _common.add_vectors_argument(parser)
     parser.add_argument("words", nargs="*", metavar="WORD", help="without any, read queries from standard input")
     parser.add_argument("-n", "--topn", type=int, default=10, help="how many to list (default: %(default)s)")
@@ -23,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def show_neighbours(options: Namespace, model: Any, wv: Any, positive: list[str], negative: list[str]) -> None:
+    """Print the words nearest to the sum of `positive` less that of `negative`."""
     keys = [[_common.key_for(wv, word) for word in words] for words in (positive, negative)]
     if options.space == "in-in":
         found = wv.most_similar(*keys, topn=options.topn + 1)
@@ -35,5 +37,6 @@ def show_neighbours(options: Namespace, model: Any, wv: Any, positive: list[str]
 
 
 def run(options: Namespace) -> int:
+    """Run this command."""
     model, wv = _common.open_model(options)
     return _common.answer_each(options.words, "words", lambda words: show_neighbours(options, model, wv, words, []))

@@ -1,5 +1,6 @@
 """Train word vectors. Takes the flags of the C tool, with its defaults."""
 
+import io
 import time
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
@@ -11,6 +12,7 @@ from . import _common
 from ._common import add_c_flag
 lazy from .._formats.word2vec import encode_keys, read_counts, write_counts
 lazy from .._support.checks import check_integer, import_extra
+lazy from .._support.files import read_bytes, reading
 lazy from .._training.weights import random_rows
 lazy from ..analysis import cluster_words
 lazy from ..models import CooccurrenceSvd, FastText, Glove, KeyedVectors, Word2Vec
@@ -42,6 +44,7 @@ _SETTINGS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the arguments of this command."""
     _common.add_corpus_arguments(parser)
     add_c_flag(parser, "output", "write the vectors, or the classes, here", "-o", metavar="FILE")
     add_c_flag(parser, "binary", "1 writes the binary format", type=int, choices=(0, 1), default=0)
@@ -90,12 +93,28 @@ def _settings(options: Namespace) -> dict[str, Any]:
     return settings
 
 
+def _read_vocabulary(path: str, options: Namespace) -> dict[str, int]:
+    """`-save-vocab` writes UTF-8, where the C tool writes the encoding of its text; both must load."""
+    with reading(path) as file:
+        content = io.BytesIO(read_bytes(file, path, -1))
+    content.name = path
+    try:
+        return read_counts(content)
+    except ValueError:
+        content.seek(0)
+        return read_counts(content, options.encoding, options.unicode_errors)
+
+
 def _train_neural(options: Namespace, files: list[Any], settings: dict[str, Any], stack: ExitStack) -> Any:
     settings["sg"] = 1 - settings.pop("cbow", 1)
     settings["min_alpha"] = 1e-4 * settings.setdefault("alpha", 0.025 if settings["sg"] else 0.05)
     if scheduler := settings.pop("scheduler", None):
-        if options.lower or options.tokenize or "-" in [*options.inputs, *(options.train or ())]:
-            raise ValueError("with --scheduler the workers read the files as they are: no --lower, --tokenize or stdin")
+        rewrites = options.lower or options.tokenize or options.unicode_errors != "strict"
+        if rewrites or "-" in [*options.inputs, *(options.train or ())]:
+            raise ValueError(
+                "with --scheduler the workers read the files as they are: "
+                "no --lower, --tokenize, --unicode-errors or stdin"
+            )
         settings["client"] = stack.enter_context(import_extra("distributed", "dask").Client(scheduler))
     corpus = (None, files) if scheduler else (_common.text_source(options, files), None)
     kind: Any = FastText if options.model == "fasttext" else Word2Vec
@@ -106,7 +125,7 @@ def _train_neural(options: Namespace, files: list[Any], settings: dict[str, Any]
     if vocabulary is None:
         model.build_vocab(*corpus)
     else:
-        counts = read_counts(vocabulary)
+        counts = _read_vocabulary(vocabulary, options)
         model.build_vocab_from_freq(counts, corpus_count=counts.pop(SENTENCE_MARK, 0))
     if options.output or options.save_model:
         model.corpus_total_words = model.train(*corpus, **saving)[1] // model.epochs
@@ -114,7 +133,7 @@ def _train_neural(options: Namespace, files: list[Any], settings: dict[str, Any]
 
 
 def _as_the_c_tool_has_them(model: Any) -> Any:
-    """The vectors after the C tool's first key, which stands for the ends of lines and is never trained."""
+    """Return the vectors after the C tool's first key, which stands for the ends of lines and is never trained."""
     wv = model.wv
     first = wv.key_to_index.get(SENTENCE_MARK)
     rest = np.delete(np.arange(len(wv)), [] if first is None else [first])
@@ -128,6 +147,7 @@ def _as_the_c_tool_has_them(model: Any) -> Any:
 
 
 def run(options: Namespace) -> None:
+    """Run this command."""
     if not (options.output or options.save_model or options.save_vocab):
         raise ValueError("say where the result goes: --output FILE or --save-model FILE")
     check_integer("--classes", options.classes, 0)

@@ -30,20 +30,47 @@ def _vectors_of(contents: facebook.Contents) -> FastTextKeyedVectors:
 
 
 def load_facebook_vectors(path: Any, encoding: str = "utf-8") -> FastTextKeyedVectors:
-    """The vectors in a fastText `.bin` file, without the weights needed to train on."""
+    """Load the vectors in a fastText ``.bin`` file, without the weights needed to train on.
+
+    Parameters
+    ----------
+    path : str, path or binary file
+        An unsupervised model, which may be compressed or remote.
+    encoding : str
+        The encoding of its words. Bytes that do not decode become backslash escapes.
+
+    Returns
+    -------
+    FastTextKeyedVectors
+        Vectors for the model's words and, from their n-grams, for any other.
+    """
     return _vectors_of(facebook.read(path, encoding, with_outputs=False))
 
 
 def load_facebook_model(path: Any, encoding: str = "utf-8") -> FastText:
-    """The model in a fastText `.bin` file, ready to query or to train further."""
+    """Load the model in a fastText ``.bin`` file, to query or to train further.
+
+    Parameters
+    ----------
+    path : str, path or binary file
+        An unsupervised model, which may be compressed or remote.
+    encoding : str
+        The encoding of its words. Bytes that do not decode become backslash escapes.
+
+    Returns
+    -------
+    FastText
+        A model with the file's settings and its one objective: negatives, the tree or the softmax.
+    """
     contents = facebook.read(path, encoding, with_outputs=True)
-    settings = contents.settings
+    settings, loss = contents.settings, contents.settings["loss"]
     model = FastText(
         vector_size=settings["dim"],
         window=settings["ws"],
         epochs=settings["epoch"],
-        negative=settings["neg"],
-        hs=int(settings["loss"] == facebook.HIERARCHICAL),
+        negative=0 if loss == facebook.HIERARCHICAL else settings["neg"],
+        hs=int(loss == facebook.HIERARCHICAL),
+        softmax=loss == facebook.SOFTMAX,
         sg=int(settings["model"] == facebook.SKIP_GRAM),
         min_count=settings["min_count"],
         sample=settings["t"],
@@ -64,7 +91,28 @@ def load_facebook_model(path: Any, encoding: str = "utf-8") -> FastText:
 def save_facebook_model(
     model: FastText, path: Any, encoding: str = "utf-8", lr_update_rate: int = 100, word_ngrams: int = 1
 ) -> None:
-    """Write a `.bin` file that fastText itself can load."""
+    """Write a ``.bin`` file that fastText itself can load.
+
+    Parameters
+    ----------
+    model : FastText
+        The model. The format has one output matrix, so of a tree and negatives it keeps the tree.
+    path : str, path or binary file
+        Where to write. A file that is there is replaced only once the new one is whole.
+    encoding : str
+        The encoding for the words.
+    lr_update_rate, word_ngrams : int
+        Values for fastText's settings of these names, which w2v_c does not use.
+
+    Examples
+    --------
+    >>> import io
+    >>> from w2v_c import FastText
+    >>> model = FastText([["red", "apple"], ["green", "apple"]] * 5, vector_size=4, bucket=50)
+    >>> save_facebook_model(model, file := io.BytesIO())
+    >>> load_facebook_vectors(io.BytesIO(file.getvalue()))["apples"].shape
+    (4,)
+    """
     wv, counts = model.wv, model._counts()
     model._align_outputs()
     if not model.hs:
@@ -76,9 +124,10 @@ def save_facebook_model(
             "this format cannot hold an updated tree, so its weights are left out; save() keeps them", stacklevel=2
         )
         outputs = np.zeros_like(wv.vectors_vocab)
+    loss = facebook.HIERARCHICAL if model.hs else facebook.SOFTMAX if model.softmax else facebook.NEGATIVE
     values = (
         model.vector_size, model.window, model.epochs, int(model.min_count), model.negative, word_ngrams,
-        facebook.HIERARCHICAL if model.hs else facebook.NEGATIVE, facebook.SKIP_GRAM if model.sg else facebook.CBOW,
+        loss, facebook.SKIP_GRAM if model.sg else facebook.CBOW,
         len(wv.vectors_ngrams), wv.min_n, wv.max_n if len(wv.vectors_ngrams) else 0, lr_update_rate, model.sample,
     )  # fmt: skip
     settings = dict(zip(facebook.SETTINGS, values, strict=True))
