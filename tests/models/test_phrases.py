@@ -1,4 +1,6 @@
 import pickle
+from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -39,10 +41,19 @@ def by_count(worda_count, wordb_count, bigram_count, len_vocab, min_count, corpu
         {"delimiter": "", "threshold": 2},
     ],
 )
-def test_two_passes_find_what_gensim_finds_and_frozen_equals_live(options):
-    theirs_kind, corpus = pytest.importorskip("gensim.models").Phrases, CORPUS
-    for _ in range(2):
-        ours, theirs = Phrases(corpus[:900], **options), theirs_kind(corpus[:900], **options)
+@pytest.mark.parametrize("shares_counts", [False, True])
+def test_it_finds_what_gensim_finds_and_frozen_equals_live(options, shares_counts):
+    theirs_kind = pytest.importorskip("gensim.models").Phrases
+    # gensim counts the word `a_b` and the pair as one, as we do only with counts that came as a `vocab`.
+    corpus = CORPUS if shares_counts else [[f"<{word.replace('_', '-')}>" for word in line] for line in CORPUS]
+    if not shares_counts:
+        options = {**options, "connector_words": [f"<{word}>" for word in options.get("connector_words", ())]}
+    for _ in range(1 + shares_counts):
+        ours, theirs = Phrases(**options), theirs_kind(corpus[:900], **options)
+        if shares_counts:
+            ours.vocab = {}
+        ours.add_vocab(corpus[:900])
+        assert dict(ours.vocab) == theirs.vocab
         ours.add_vocab(iter(corpus[900:]))
         theirs.add_vocab(corpus[900:])
         assert dict(ours.vocab) == theirs.vocab and ours.corpus_word_count == theirs.corpus_word_count
@@ -55,6 +66,36 @@ def test_two_passes_find_what_gensim_finds_and_frozen_equals_live(options):
             assert list(model[corpus]) == joined == [model[sentence] for sentence in corpus]
         assert joined != corpus or corpus is not CORPUS
         corpus = joined
+
+
+@pytest.mark.parametrize("delimiter", ["_", "", "__"])
+@pytest.mark.parametrize(("scoring", "threshold"), [("npmi", 0.1), ("default", 0.5), (by_count, 0.01)])
+def test_a_second_pass_counts_each_pair_apart_from_what_is_spelt_like_it(scoring, threshold, delimiter, tmp_path):
+    corpus = list(Phrases(CORPUS, threshold=1, delimiter=delimiter)[CORPUS]) + CORPUS[:300]
+    words = Counter(word for line in corpus for word in line)
+    pairs = Counter(pair for line in corpus for pair in pairwise(line))
+    Phrases(corpus, 2, threshold, scoring=scoring, delimiter=delimiter).save(tmp_path / "phrases")
+    model = Phrases.load(tmp_path / "phrases", **({"scoring": scoring} if callable(scoring) else {}))
+    for (first, last), count in pairs.items():
+        score = model.scoring(words[first], words[last], count, len(words) + len(pairs), 2, words.total())
+        assert model.score_candidate(first, last, [])[1] == (score if score > threshold else None)
+    name = f"new{delimiter}york"
+    assert model.vocab[name] == words[name] + pairs["new", "york"] > words[name] > 0
+
+
+def test_npmi_is_at_most_one_even_from_counts_that_add_up():
+    corpus = [["a_b"]] * 50 + [["a", "b"]] * 2 + [["a"], ["b"]]
+    model = Phrases(corpus, min_count=1, threshold=0.1, scoring="npmi")
+    assert model.export_phrases() == {"a_b": pytest.approx(np.log(2 * 56 / 9) / -np.log(2 / 56))}
+    model.vocab = dict(model.vocab)
+    assert model.export_phrases() == {"a_b": 1}
+
+
+@pytest.mark.parametrize("sentence", [["a" * 900, "é" * 900], ["a", *["of"] * 3000, "b"]])
+def test_a_long_phrase_is_joined_on_every_call(sentence):
+    model = Phrases([sentence] * 9 + CORPUS, threshold=0.01, connector_words=["of"])
+    for each in (*[model] * 9, model.freeze()):
+        assert each[sentence] == ["_".join(sentence)]
 
 
 def test_scores_follow_their_formulas():

@@ -1,25 +1,35 @@
-"""Counts words and word pairs under their joined spelling, and finds known phrases in a run of ids."""
+"""Counts words and word pairs, and finds known phrases in a run of ids.
+
+A pair is counted under its words, joined by a separator. `SEPARATOR` is a byte that UTF-8 never uses, so with it
+the pair of `a` and `b` does not share a count with the word `a_b`.
+"""
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcmp, memcpy, memmove
+from libc.string cimport memcmp, memcpy, memmove, memset
 
 from .common cimport SENTENCE_END, prefetch, scramble
 from .tokens cimport INTEGER_TAG, OBJECT_TAG, TokenTable, head_of, resized
 
 import numpy as np
 
-from w2v_c._support.limits import MAX_PHRASE_LENGTH
+SEPARATOR = b"\xff"
 
 
 cdef enum:
     BATCH = 64
+    SHORT_WORD = 20  # bytes
     PLACE_BITS = 40  # of a slot: one more than a record's offset / 4. The rest are bits of its hash.
 
 cdef packed struct Record:
     int64_t count
     uint32_t length  # of the UTF-8 that follows, padded to four bytes
+
+cdef struct Word:
+    int64_t seen  # since the counts were last settled; only the first time is in them
+    uint32_t length
+    uint8_t text[SHORT_WORD]  # a short word's bytes, so that one cache line serves it
 
 
 cdef inline uint64_t hash_of(const uint8_t* key, Py_ssize_t length) noexcept nogil:
@@ -36,7 +46,7 @@ cdef inline Py_ssize_t size_of(Py_ssize_t length) noexcept nogil:
 
 @cython.final
 cdef class PhraseCounts:
-    """A count for each string, in about 40 bytes. A pair shares its count with any token spelt like it."""
+    """A count for each string, in about 40 bytes."""
 
     cdef uint64_t* slots
     cdef uint8_t* records
@@ -161,15 +171,30 @@ cdef class PhraseCounts:
         self.used = kept
         return self.index(self.size)
 
-    def candidates(self, Py_ssize_t offset, double min_count, bytes delimiter, bint has_connectors):
+    def spelt_with(self, bytes delimiter):
+        """A table with `delimiter` in place of each `SEPARATOR`. Keys that then look alike add up."""
+        cdef PhraseCounts result = PhraseCounts()
+        cdef Py_ssize_t offset = 0
+        cdef const Record* record
+        cdef bytes key
+        result.index(self.size)
+        while offset < self.used:
+            record = <Record*>(self.records + offset)
+            key = key_of(record)[:record.length].replace(SEPARATOR, delimiter)
+            result.add_hashed(key, len(key), hash_of(key, len(key)), record.count)
+            offset += size_of(record.length)
+        return result
+
+    def candidates(self, Py_ssize_t offset, double min_count, bytes separator, bint has_connectors):
         """Each way to read a string counted `min_count` times as a known word, perhaps a middle, and another.
 
         Returns rows of: the three counts; where the string is; and the end of its first word, the start of
         its last and its length. Whether a middle is made of connectors is left to the caller.
         That is one batch, from `offset`. With it comes the offset of the next, or 0.
         """
-        cdef const uint8_t* glue = delimiter
-        cdef Py_ssize_t width = len(delimiter), longest = MAX_PHRASE_LENGTH, found = 0, end, gap
+        cdef const uint8_t* glue = separator
+        cdef Py_ssize_t width = len(separator), found = 0, end, gap, gaps_from, gaps_to
+        cdef bint has_one_reading = separator == SEPARATOR
         cdef int64_t first_count, last_count
         cdef const Record* record
         cdef const uint8_t* key
@@ -178,21 +203,30 @@ cdef class PhraseCounts:
         while offset < self.used and found < 8000:
             record = <Record*>(self.records + offset)
             key = key_of(record)
-            if record.count >= min_count and record.length <= longest:
-                for end in range(1, record.length - width):
-                    first_count = self.count_of(key, end) if memcmp(key + end, glue, width) == 0 else 0
-                    for gap in range(end, (record.length - width if has_connectors else end + 1) if first_count else 0):
-                        if memcmp(key + gap, glue, width) != 0:
-                            continue
-                        last_count = self.count_of(key + gap + width, record.length - gap - width)
-                        if last_count:
-                            if found == rows.shape[0]:
-                                result = np.concatenate([result, result])
-                                rows = result
-                            rows[found, 0], rows[found, 1], rows[found, 2] = first_count, last_count, record.count
-                            rows[found, 3], rows[found, 4] = offset + sizeof(Record), end
-                            rows[found, 5], rows[found, 6] = gap + width, record.length
-                            found += 1
+            for end in range(1, record.length - width if record.count >= min_count else 0):
+                if width and (key[end] != glue[0] or memcmp(key + end, glue, width) != 0):
+                    continue
+                first_count = self.count_of(key, end)
+                gaps_from, gaps_to = end, record.length - width if has_connectors else end + 1
+                if has_one_reading:
+                    gaps_from = record.length - 1
+                    while key[gaps_from] != glue[0]:
+                        gaps_from -= 1
+                    gaps_to = min(gaps_from + 1, gaps_to)
+                for gap in range(gaps_from, gaps_to if first_count else 0):
+                    if memcmp(key + gap, glue, width) != 0:
+                        continue
+                    last_count = self.count_of(key + gap + width, record.length - gap - width)
+                    if last_count:
+                        if found == rows.shape[0]:
+                            result = np.concatenate([result, result])
+                            rows = result
+                        rows[found, 0], rows[found, 1], rows[found, 2] = first_count, last_count, record.count
+                        rows[found, 3], rows[found, 4] = offset + sizeof(Record), end
+                        rows[found, 5], rows[found, 6] = gap + width, record.length
+                        found += 1
+                if has_one_reading:
+                    break
             offset += size_of(record.length)
         return result[:found], (offset if offset < self.used else 0)
 
@@ -210,13 +244,16 @@ cdef class PhraseCounts:
 
 @cython.final
 cdef class PhraseLearner:
-    """Counts the ids of `words`, whose first `connectors` are the connector words, into `counts`."""
+    """Counts the ids of `table`, whose first `connectors` are the connector words. `finish` gives the counts."""
 
-    cdef readonly PhraseCounts counts
-    cdef readonly int64_t min_reduce
-    cdef TokenTable words
-    cdef bytes delimiter
+    cdef PhraseCounts counts
+    cdef readonly int64_t min_reduce, tokens
+    cdef TokenTable table
+    cdef bytes separator
     cdef Py_ssize_t connectors, max_size
+    cdef Word* words  # for each id
+    cdef int32_t* unsettled  # the ids that have been seen
+    cdef Py_ssize_t word_count, word_capacity, unsettled_count
     cdef uint8_t* text  # the words of this batch, joined, so that each pair is a run of it
     cdef Py_ssize_t used, capacity
     cdef Py_ssize_t opened  # where the last word that was no connector starts; -1 at the start of a sentence
@@ -225,26 +262,49 @@ cdef class PhraseLearner:
     cdef uint64_t hashes[BATCH + 2]
     cdef Py_ssize_t waiting
 
-    def __cinit__(self, TokenTable words, Py_ssize_t connectors, bytes delimiter, Py_ssize_t max_size):
+    def __cinit__(self, TokenTable table, Py_ssize_t connectors, bytes separator, Py_ssize_t max_size):
         self.counts, self.min_reduce, self.opened = PhraseCounts(), 1, -1
-        self.words, self.connectors, self.delimiter, self.max_size = words, connectors, delimiter, max_size
+        self.table, self.connectors, self.separator, self.max_size = table, connectors, separator, max_size
 
     def __dealloc__(self):
         free(self.text)
+        free(self.words)
+        free(self.unsettled)
+
+    cdef inline const uint8_t* bytes_of(self, int32_t id) noexcept nogil:
+        return self.table.arena + self.table.entries[id].offset
+
+    cdef int take_new_words(self) except -1:
+        cdef Word* word
+        if self.table.count > self.word_capacity:
+            self.words = <Word*>resized(self.words, self.table.capacity * sizeof(Word))
+            self.unsettled = <int32_t*>resized(self.unsettled, self.table.capacity * sizeof(int32_t))
+            self.word_capacity = self.table.capacity
+        while self.word_count < self.table.count:
+            word = self.words + self.word_count
+            memset(word, 0, sizeof(Word))
+            word.length = self.table.entries[self.word_count].length
+            memcpy(word.text, self.bytes_of(self.word_count), min(word.length, <uint32_t>SHORT_WORD))
+            if word.text[0] >= OBJECT_TAG:
+                (token,) = self.table.keys(np.array([self.word_count], np.int64))
+                raise TypeError(f"phrases are made of strings, not {token!r}")
+            self.word_count += 1
+        return 0
 
     cdef inline void queue(self, Py_ssize_t start) noexcept nogil:
         self.starts[self.waiting], self.lengths[self.waiting] = start, self.used - start
-        self.hashes[self.waiting] = hash_of(self.text + start, self.used - start)
-        prefetch(self.counts.slots + self.counts.home(self.hashes[self.waiting]))
         self.waiting += 1
 
     cdef int flush(self) except -1:
+        """Count the queued keys, in three passes so that their cache misses overlap."""
         cdef Py_ssize_t i, keep = self.used if self.opened < 0 else self.opened
         cdef uint64_t slot
         for i in range(self.waiting):
+            self.hashes[i] = hash_of(self.text + self.starts[i], self.lengths[i])
+            prefetch(self.counts.slots + self.counts.home(self.hashes[i]))
+        for i in range(self.waiting):
             slot = self.counts.slots[self.counts.home(self.hashes[i])]
-            if slot:
-                prefetch(self.counts.record_at(slot))
+            prefetch(self.counts.record_at(slot if slot >> PLACE_BITS == self.hashes[i] >> PLACE_BITS else 1))
         for i in range(self.waiting):
             self.counts.add_hashed(self.text + self.starts[i], self.lengths[i], self.hashes[i], 1)
         if keep:
@@ -252,39 +312,63 @@ cdef class PhraseLearner:
         self.waiting, self.used, self.opened = 0, self.used - keep, min(self.opened, 0)
         return 0
 
+    cdef int settle(self) except -1:
+        """Add the words' repeats to the counts."""
+        cdef Py_ssize_t i
+        cdef Word* word
+        cdef const uint8_t* key
+        for i in range(self.unsettled_count):
+            word, key = self.words + self.unsettled[i], self.bytes_of(self.unsettled[i])
+            if word.seen > 1:
+                self.counts.add_hashed(key, word.length, hash_of(key, word.length), word.seen - 1)
+            word.seen = 0
+        self.unsettled_count = 0
+        return 0
+
     def learn(self, const int32_t[::1] ids):
-        cdef const uint8_t* glue = self.delimiter
-        cdef const uint8_t* word
-        cdef Py_ssize_t i, length, start, width = len(self.delimiter)
+        cdef const uint8_t* glue = self.separator
+        cdef Word* word
+        cdef Py_ssize_t i, at, start, width = len(self.separator)
+        self.take_new_words()
         for i in range(ids.shape[0]):
             if ids[i] == SENTENCE_END:
                 self.opened = -1
                 if self.counts.count + self.waiting > self.max_size:
                     self.flush()
                     if self.counts.count > self.max_size:
+                        self.settle()
                         self.counts.prune(self.min_reduce)
                         self.min_reduce += 1
                 continue
-            prefetch(self.words.entries + max(ids[min(i + 8, ids.shape[0] - 1)], 0))
-            word, length = self.words.arena + self.words.entries[ids[i]].offset, self.words.entries[ids[i]].length
-            if length and word[0] >= OBJECT_TAG:
-                (token,) = self.words.keys(np.array([ids[i]], np.int64))
-                raise TypeError(f"phrases are made of strings, not {token!r}")
-            if self.used + width + length >= self.capacity:
-                self.text = <uint8_t*>resized(self.text, 2 * (self.used + width + length) + 1)
-                self.capacity = 2 * (self.used + width + length) + 1
-            memcpy(self.text + self.used, glue, width)
-            start = self.used + width
-            memcpy(self.text + start, word, length)
-            self.used = start + length
+            prefetch(self.words + max(ids[min(i + 12, ids.shape[0] - 1)], 0))
+            word, start = self.words + ids[i], self.used + width
+            if start + word.length + SHORT_WORD > self.capacity:
+                self.text = <uint8_t*>resized(self.text, 2 * (start + word.length + SHORT_WORD))
+                self.capacity = 2 * (start + word.length + SHORT_WORD)
+            self.text[self.used] = glue[0]
+            for at in range(1, width):
+                self.text[self.used + at] = glue[at]
+            memcpy(self.text + start, word.text, SHORT_WORD)
+            if word.length > SHORT_WORD:
+                memcpy(self.text + start, self.bytes_of(ids[i]), word.length)
+            self.used = start + word.length
+            self.tokens += 1
             if ids[i] >= self.connectors:
-                self.queue(start)
+                if not word.seen:
+                    self.queue(start)
+                    self.unsettled[self.unsettled_count] = ids[i]
+                    self.unsettled_count += 1
+                word.seen += 1
                 if self.opened >= 0:
                     self.queue(self.opened)
                 self.opened = start
-                if self.waiting >= BATCH:
-                    self.flush()
+            if self.waiting >= BATCH:
+                self.flush()
         self.flush()
+
+    def finish(self):
+        self.settle()
+        return self.counts
 
 
 def find_phrases(const int32_t[::1] ids, TokenTable edges, int32_t connectors, int32_t openers, int32_t words):

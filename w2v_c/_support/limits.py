@@ -7,6 +7,5 @@ MAX_NEGATIVE = 10_000
 MAX_TOKEN_LENGTH = 1 << 20  # bytes of UTF-8
 MAX_WORKERS = 4096
 MAX_TREE_DEPTH = 160  # the tiled kernel holds a whole path in one block
-MAX_PHRASE_LENGTH = 1000  # bytes of UTF-8; longer ones are not formed
 MAX_BUCKETS = 2**31 - 1
 MAX_TERM_ID = 2**31 - 2
