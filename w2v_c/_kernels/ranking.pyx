@@ -1,10 +1,52 @@
 """The inner loops of neighbour search."""
 
+from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, sqrtf
 from libc.stdint cimport int64_t
 
 import numpy as np
+
+cdef object empty = np.empty, FLOAT32 = np.dtype(np.float32)
+
+
+cdef void scale_row(const float* row, Py_ssize_t size, float* out) noexcept nogil:
+    cdef float squares[16]  # independent sums, which the compiler may keep in vector registers
+    cdef float length = 0
+    cdef Py_ssize_t start, i
+    for i in range(16):
+        squares[i] = 0
+    for start in range(0, size - 15, 16):
+        for i in range(16):
+            squares[i] += row[start + i] * row[start + i]
+    for i in range(size - size % 16, size):
+        length += row[i] * row[i]
+    for i in range(4):
+        length += (squares[i] + squares[4 + i]) + (squares[8 + i] + squares[12 + i])
+    length = sqrtf(length) if length != 0 else 1
+    for i in range(size):
+        out[i] = row[i] / length
+
+
+def unit_float_rows(rows):
+    """Return a vector, or the rows of a matrix, scaled to length 1; None unless it is contiguous float32."""
+    # Plain buffers, because setting up two memoryviews takes longer than scaling a vector.
+    cdef Py_buffer source, target
+    cdef Py_ssize_t row, size
+    if rows.dtype != FLOAT32 or not rows.flags.c_contiguous or not rows.ndim:
+        return None
+    result = empty(rows.shape, FLOAT32)
+    PyObject_GetBuffer(rows, &source, PyBUF_C_CONTIGUOUS)
+    try:
+        PyObject_GetBuffer(result, &target, PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE)
+        size = source.shape[source.ndim - 1]
+        with nogil:
+            for row in range(source.len // source.itemsize // size if size else 0):
+                scale_row(<float*>source.buf + row * size, size, <float*>target.buf + row * size)
+        PyBuffer_Release(&target)
+    finally:
+        PyBuffer_Release(&source)
+    return result
 
 
 cdef inline bint is_worse(float score, int64_t index, float other_score, int64_t other) noexcept nogil:

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from .._support.arrays import unit_rows
 from .._support.checks import check_integer
 from .._support.keys import as_keys, as_tokens
 from .._support.threads import slices
+from .search import unit_length
 from .store import Store
 
 _BLOCK_ROWS = 8192  # bounds the memory for copies of rows
@@ -53,7 +53,7 @@ def best_rotation(source: Store, target: Store, anchors: Anchors) -> np.ndarray:
         )
     products = np.zeros((source.vector_size, target.vector_size))
     for part in slices(len(anchors[0]), _BLOCK_ROWS):
-        products += unit_rows(source._vectors_of(anchors[0][part])).T @ unit_rows(target._vectors_of(anchors[1][part]))
+        products += unit_length(source._vectors_of(anchors[0][part])).T @ unit_length(target._vectors_of(anchors[1][part]))
     if not np.isfinite(products).all():
         raise ValueError("cannot align vectors that hold NaN or infinity")
     left, _, right = np.linalg.svd(products, full_matrices=False)
@@ -87,7 +87,7 @@ def most_changed(source: Store, target: Store, topn: int | None, restrict_vocab:
     rotation = best_rotation(source, target, (keys, keys))
     distances = np.empty(len(keys))
     for part in slices(len(keys), _BLOCK_ROWS):
-        before, after = (unit_rows(each._vectors_of(keys[part])) for each in (source, target))
+        before, after = (unit_length(each._vectors_of(keys[part])) for each in (source, target))
         cosines = np.einsum("ij,ij->i", rotated(before, rotation), after)
         # A zero vector has no direction that could have changed.
         distances[part] = np.where(before.any(axis=1) & after.any(axis=1), np.maximum(1 - cosines, 0), 0)

@@ -3,11 +3,11 @@
 from itertools import batched
 from typing import Any
 
-from .._support.arrays import unit_rows
 from .._support.checks import check_integer
 from .._support.keys import as_keys
 from ..corpora.sources import source_of
 from .queries import Neighbours, Query, neighbours, neighbours_of_each, scope_of
+from .search import unit_length
 from .store import Store
 
 _SESSIONS_AT_ONCE = 4096
@@ -20,7 +20,7 @@ def basket_query(wv: Store, basket: list[Any], history: int | None, repeats: boo
     if not known:
         return None
     recent = known if history is None else known[-check_integer("history", history, 1) :]
-    direction = unit_rows(unit_rows(wv._vectors_of(recent)).sum(axis=0))
+    direction = unit_length(unit_length(wv._vectors_of(recent)).sum(axis=0))
     return direction, set() if repeats else {wv.key_to_index.get(item, -1) for item in known}
 
 

@@ -4,26 +4,25 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from functools import reduce
+from itertools import groupby, starmap
 from numbers import Real
+from operator import imul
 from typing import Any, NamedTuple
 
 import numpy as np
 lazy from scipy.spatial.distance import cdist
 
 from .._kernels.ranking import best_places
-from .._support.arrays import unit_rows
 from .._support.checks import check_integer, import_extra
-from .._support.keys import as_key, as_keys, as_tokens
-from .search import all_cosines, nearest
+from .._support.keys import as_key, as_keys, as_tokens, unboxed
+from .search import all_cosines, nearest, unit_length
 from .store import Store, has_integer_keys, is_key, row_of
 
 logger = logging.getLogger("w2v_c.models.keyedvectors")
 
 type Neighbours = list[tuple[Any, float]]
 type Query = tuple[np.ndarray, set[int]]  # a vector of length 1, and the rows to leave out of the answer
-
-_FEW_KEYS = 4  # below this, a loop over the keys beats gathering their rows
 
 
 class Scope(NamedTuple):
@@ -69,12 +68,14 @@ def _weighted_terms(wv: Store, items: Any, weight: float) -> list[tuple[Any, flo
     """Return one side of a query as (term, weight) pairs."""
     if items is None:
         return []
-    if is_key(wv, items) or _is_vector(wv, items):
+    if type(items) is not list and (is_key(wv, items) or _is_vector(wv, items)):
         items = [items]
     pairs = []
     for item in items:
-        if isinstance(item, np.ndarray) or is_key(wv, item):
+        if type(item) is str or (isinstance(item, np.ndarray) and item.ndim):
             pairs.append((item, weight))
+        elif is_key(wv, item):
+            pairs.append((unboxed(item), weight))
         elif len(item) == 2 and isinstance(item[1], Real):
             pairs.append((item[0], float(item[1])))
         else:
@@ -84,9 +85,9 @@ def _weighted_terms(wv: Store, items: Any, weight: float) -> list[tuple[Any, flo
 
 def vector_of(wv: Store, term: Any, norm: bool = False) -> np.ndarray:
     """Return a key's vector, of length 1 if `norm`, or a given vector as it is."""
-    if not isinstance(term, np.ndarray) or not term.ndim:
-        return wv.get_vector(term if type(term) is str else as_key(term), norm)
-    if term.shape != (wv.vector_size,) or not np.isfinite(term).all():
+    if not isinstance(term, np.ndarray):
+        return wv.get_vector(term, norm)
+    if term.shape != (wv.vector_size,) or np.count_nonzero(np.isfinite(term)) < len(term):
         raise ValueError(f"a query vector must be {wv.vector_size} finite numbers; this has shape {term.shape}")
     return term
 
@@ -96,18 +97,14 @@ def _rows_of_keys(wv: Store, terms: Iterable[Any]) -> set[int]:
 
 
 def _weighted_sum(wv: Store, pairs: list[tuple[Any, float]], norm: bool) -> np.ndarray:
-    total = np.zeros(wv.vector_size, np.promote_types(wv.vectors.dtype, np.float32))
-    keys, weights = [], []
-    for term, weight in pairs:
-        if len(pairs) < _FEW_KEYS or isinstance(term, np.ndarray):
-            total += vector_of(wv, term, norm) if weight == 1 else weight * vector_of(wv, term, norm)
-        else:
-            keys.append(term)
-            weights.append(weight)
-    if keys:
-        vectors = wv._vectors_of(as_keys(keys))
-        total += np.array(weights, total.dtype) @ (unit_rows(vectors) if norm else vectors)
-    return total
+    """Return the sum of weight × vector. `norm` scales the vectors of keys to length 1, but not given vectors."""
+    keys = [term for term, _ in pairs if not isinstance(term, np.ndarray)]
+    if len(keys) == len(pairs):
+        vectors = unit_length(wv._vectors_of(keys)) if norm else wv._vectors_of(keys)
+    else:
+        vectors = np.array([vector_of(wv, term, norm) for term, _ in pairs])
+    dtype = np.promote_types(wv.vectors.dtype, np.float32)
+    return np.array([weight for _, weight in pairs], dtype).dot(vectors.astype(dtype, copy=False))
 
 
 def mean_vector(wv: Store, terms: list[Any], weights: Any = None, norm: bool = True, skip: bool = True) -> np.ndarray:
@@ -115,22 +112,24 @@ def mean_vector(wv: Store, terms: list[Any], weights: Any = None, norm: bool = T
     weights = [1.0] * len(terms) if weights is None else list(map(float, weights))
     if len(weights) != len(terms):
         raise ValueError(f"got {len(terms)} keys but {len(weights)} weights")
-    pairs = [
-        (term, weight)
-        for term, weight in zip(terms, weights, strict=True)
-        if not skip or isinstance(term, np.ndarray) or term in wv.key_to_index or wv._has_vector(term)
-    ]
-    return _weighted_sum(wv, pairs, norm) / (sum([abs(weight) for _, weight in pairs]) or 1)
+    pairs, total = [], 0.0
+    for term, weight in zip(terms, weights, strict=True):
+        if not skip or isinstance(term, np.ndarray) or term in wv.key_to_index or wv._has_vector(term):
+            pairs.append((term, weight))
+            total += abs(weight)
+    mean = _weighted_sum(wv, pairs, norm)
+    return mean if total in (0, 1) else mean / total
 
 
 def query_of(wv: Store, positive: Any, negative: Any = None) -> Query:
     """Return the direction that `most_similar` searches in, and the rows of the query's own keys."""
     if type(positive) is str and negative is None:
-        return wv.get_vector(positive, True), {wv.key_to_index.get(positive, -1)}
+        # Scaled twice, as in the general case, so that both round alike.
+        return unit_length(wv.get_vector(positive, True)), {wv.key_to_index.get(positive, -1)}
     pairs = _weighted_terms(wv, positive, 1) + _weighted_terms(wv, negative, -1)
     if not pairs:
         raise ValueError("cannot compute similarity with no input")
-    return unit_rows(_weighted_sum(wv, pairs, True)), _rows_of_keys(wv, [term for term, _ in pairs])
+    return unit_length(_weighted_sum(wv, pairs, True)), _rows_of_keys(wv, [term for term, _ in pairs])
 
 
 def _candidates_needed(wv: Store, topn: int, skipped: int) -> int:
@@ -185,7 +184,7 @@ def most_similar_batch(
             raise TypeError(f"{name} is a {type(value).__name__}; pass a list with one entry for each query")
     positives = list(positives)
     if negatives is None and all(isinstance(key, str | int) and key in wv.key_to_index for key in positives):
-        units = unit_rows(wv._vectors_of(positives))
+        units = unit_length(wv._vectors_of(positives))
         queries = [(unit, {wv.key_to_index[key]}) for unit, key in zip(units, positives, strict=True)]
     elif len(negatives := [None] * len(positives) if negatives is None else list(negatives)) == len(positives):
         queries = [query_of(wv, *sides) for sides in zip(positives, negatives, strict=True)]
@@ -201,11 +200,13 @@ def neighbours_by_cosmul(wv: Store, scope: Scope, positive: Any, negative: Any, 
         raise ValueError("cannot compute similarity with no input")
 
     def factor(term: Any, power: float) -> np.ndarray:
-        shifted = (1 + all_cosines(scope.vectors, unit_rows(vector_of(wv, term)))) / 2
+        shifted = all_cosines(scope.vectors, unit_length(vector_of(wv, term)) / 2)  # half of each cosine
+        shifted += 0.5
         return shifted if power == 1 else np.maximum(shifted, 0) ** power  # rounding can leave a cosine below -1
 
-    scores = math.prod(factor(*pair) for pair in above) / (math.prod(factor(*pair) for pair in below) + 1e-6)
-    return top_keys(wv, scope, np.asarray(scores), _rows_of_keys(wv, [term for term, _ in above + below]), topn)
+    scores = reduce(imul, starmap(factor, above))
+    scores /= (reduce(imul, starmap(factor, below)) if below else 1) + 1e-6
+    return top_keys(wv, scope, scores, _rows_of_keys(wv, [term for term, _ in above + below]), topn)
 
 
 def cosine(first: np.ndarray, second: np.ndarray) -> Any:
@@ -236,8 +237,8 @@ def rank_by_centrality(wv: Store, words: Any, norm: bool) -> list[tuple[Any, Any
     if not known:
         raise ValueError("cannot select a word from an empty list: none of these has a vector")
     vectors = wv._vectors_of(known).astype(np.float32, copy=False)
-    vectors = unit_rows(vectors) if norm else vectors
-    scored = zip(vectors @ unit_rows(vectors.sum(axis=0)), known, strict=True)
+    vectors = unit_length(vectors) if norm else vectors
+    scored = zip(vectors @ unit_length(vectors.sum(axis=0)), known, strict=True)
     return sorted(scored, key=lambda pair: pair[0], reverse=True)
 
 
@@ -248,7 +249,7 @@ def word_movers_distance(wv: Store, document1: Any, document2: Any, norm: bool) 
     if not all(bags):
         return math.inf
     vectors = [wv._vectors_of(list(bag)) for bag in bags]
-    costs = cdist(*(map(unit_rows, vectors) if norm else vectors))
+    costs = cdist(*(map(unit_length, vectors) if norm else vectors))
     shares = (np.array(list(bag.values())) / bag.total() for bag in bags)
     # At its default limit the solver stops short on long documents, and returns a cost that is too high.
     return float(transport.emd2(*shares, costs, numItermax=max(100_000, 10 * costs.size)))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from .._kernels import fastest_module
-from .._kernels.ranking import keep_best, keep_best_analogies
+from .._kernels.ranking import keep_best, keep_best_analogies, unit_float_rows
 from .._support.arrays import row_norms, unit_rows
 from .._support.threads import Crew, run_all, slices, usable_cores
 
@@ -20,6 +20,12 @@ type Ranking = tuple[np.ndarray, np.ndarray]
 
 def _as_float32(array: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(array, np.float32)
+
+
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    """Return a vector, or each row of a matrix, scaled to length 1. A zero vector stays zero."""
+    units = unit_float_rows(vectors)
+    return unit_rows(vectors) if units is None else units
 
 
 def all_cosines(vectors: np.ndarray, unit: np.ndarray) -> np.ndarray:
@@ -66,7 +72,7 @@ def best_of(scores: np.ndarray, count: int) -> Ranking:
 
 
 def _table_without_simd(rows: np.ndarray, units: np.ndarray) -> np.ndarray:
-    return units @ unit_rows(rows).T
+    return units @ unit_length(rows).T
 
 
 def _scan(
@@ -113,4 +119,4 @@ def answer_analogies(vectors: np.ndarray, questions: np.ndarray, count: int, mul
     words, places = np.unique(questions.astype(np.int64), return_inverse=True)
     keep = partial(keep_best_analogies, questions=places.reshape(-1, 3).astype(np.int64), multiply=multiply)
     shape = len(questions), min(count, len(vectors))
-    return _scan(vectors, unit_rows(vectors[words]), keep, shape, usable_cores())[1]
+    return _scan(vectors, unit_length(vectors[words]), keep, shape, usable_cores())[1]

@@ -36,10 +36,12 @@ class Store(Protocol):
 
 def has_integer_keys(wv: Store) -> bool:
     """Return whether any key is an integer. The keys are scanned again only after they change."""
-    stamp = id(wv.key_to_index), len(wv.key_to_index)
-    if (known := getattr(wv, "_integer_keys", (0, 0, False)))[:2] != stamp:
-        known = wv._integer_keys = (*stamp, any(issubclass(kind, INTEGERS) for kind in set(map(type, wv.key_to_index))))
-    return known[2]
+    indices = wv.key_to_index
+    identity, length, answer = getattr(wv, "_integer_keys", (0, 0, False))
+    if length != len(indices) or identity != id(indices):
+        answer = any(issubclass(kind, INTEGERS) for kind in set(map(type, indices)))
+        wv._integer_keys = id(indices), len(indices), answer
+    return answer
 
 
 def row_of(wv: Store, key: Any, default: Any = None) -> int:

@@ -6,12 +6,13 @@ from typing import Any, Self
 import numpy as np
 
 from .._kernels.subwords import mean_rows, ngram_buckets
-from .._support.arrays import split_rows, unit_rows
+from .._support.arrays import split_rows
 from .._support.checks import check_integer
 from .._support.keys import as_keys, unboxed
 from .._support.limits import MAX_BUCKETS
 from .._training.weights import with_random_rows
 from .._vectors import store
+from .._vectors.search import unit_length
 from .keyedvectors import KeyedVectors
 
 
@@ -138,7 +139,7 @@ class FastTextKeyedVectors(KeyedVectors):
             return self.get_vector(word, norm)
         rows = self.vectors_ngrams.take(self._buckets_of(word), axis=0)
         vector = np.add.reduce(rows) / max(len(rows), 1)
-        return unit_rows(vector) if norm else vector
+        return unit_length(vector) if norm else vector
 
     def get_sentence_vector(self, sentence: Any) -> np.ndarray:
         """Return fastText's vector for a sentence: the mean of its words' vectors, each scaled to length 1.
@@ -154,8 +155,9 @@ class FastTextKeyedVectors(KeyedVectors):
             Words with a zero vector do not count towards the mean. Zeros if no word is left.
         """
         words = as_keys(sentence.split() if isinstance(sentence, str) else sentence, "sentence")
-        units = unit_rows(self._vectors_of([word for word in words if word in self]))
-        return np.add.reduce(units) / max(int(np.count_nonzero(units.any(axis=1))), 1)
+        units = unit_length(self._vectors_of([word for word in words if word in self]))
+        count = int(np.count_nonzero(np.vecdot(units, units)))
+        return np.add.reduce(units) / max(count, 1)
 
     def resize_vectors(self, seed: Any = 0) -> None:
         """Give each word and bucket that has no row yet a random one.

@@ -13,7 +13,7 @@ import numpy as np
 
 from .._formats import word2vec as word2vec_format
 from .._formats.saveload import SaveLoad
-from .._support.arrays import row_norms, unit_rows
+from .._support.arrays import row_norms
 from .._support.checks import check_choice, check_integer, check_number
 from .._support.files import name_of
 from .._support.keys import as_key, as_keys, as_tokens
@@ -21,7 +21,7 @@ from .._support.limits import MAX_VECTOR_SIZE, MAX_VOCABULARY
 from .._training.weights import with_random_rows
 from .._vectors import exchange, queries, store
 from .._vectors.queries import Neighbours, most_similar_batch
-from .._vectors.search import all_cosines
+from .._vectors.search import all_cosines, unit_length
 lazy from .._vectors import alignment, baskets, evaluation
 
 logger = logging.getLogger(__name__)
@@ -152,7 +152,7 @@ class KeyedVectors(SaveLoad):
 
     def __getitem__(self, key_or_keys: Any) -> np.ndarray:
         """Return the vector of one key, or a matrix with a row for each of several."""
-        if type(key_or_keys) is str or store.is_key(self, key_or_keys):
+        if type(key_or_keys) is str or type(key_or_keys) is int or store.is_key(self, key_or_keys):
             return self.get_vector(key_or_keys)
         if not (keys := as_tokens(key_or_keys, "keys")):
             raise ValueError("cannot look up an empty list of keys")
@@ -214,13 +214,13 @@ class KeyedVectors(SaveLoad):
         row = self.key_to_index.get(key)
         vector = self.vectors[store.row_of(self, key) if row is None else row]
         if norm:
-            vector = unit_rows(vector)
+            vector = unit_length(vector)
         vector.setflags(False)
         return vector
 
     def get_normed_vectors(self) -> np.ndarray:
         """Return a copy of `vectors` with each row scaled to length 1."""
-        return unit_rows(self.vectors)
+        return unit_length(self.vectors)
 
     def get_mean_vector(
         self,
@@ -260,7 +260,7 @@ class KeyedVectors(SaveLoad):
         if not (terms := queries.as_terms(keys, "keys")):
             raise ValueError("cannot compute a mean with no input")
         mean = queries.mean_vector(self, terms, weights, pre_normalize, ignore_missing)
-        return unit_rows(mean) if post_normalize else mean
+        return unit_length(mean) if post_normalize else mean
 
     def vectors_for_all(
         self, keys: Iterable[Any], allow_inference: bool = True, copy_vecattrs: bool = False
@@ -393,9 +393,11 @@ class KeyedVectors(SaveLoad):
             The type of each of `attrs`.
         """
         if attrs is None:
-            attrs, types = list(self.expandos), [None] * len(self.expandos)
-        for attr, kind in zip(as_tokens(attrs, "attrs"), types or (), strict=True):
-            store.allocate_attribute(self, attr, kind)
+            for attr in self.expandos:
+                store.allocate_attribute(self, attr)
+        else:
+            for attr, kind in zip(as_tokens(attrs, "attrs"), types or (), strict=True):
+                store.allocate_attribute(self, attr, kind)
 
     def set_vecattr(self, key: Any, attr: str, val: Any) -> None:
         """Set an attribute of a key. The first value of a new attribute sets its type.
@@ -739,7 +741,7 @@ class KeyedVectors(SaveLoad):
         -------
         numpy.ndarray of shape (rows,)
         """
-        return all_cosines(np.asarray(vectors_all), unit_rows(np.asarray(vector_1)))
+        return all_cosines(np.asarray(vectors_all), unit_length(np.asarray(vector_1)))
 
     def distances(self, word_or_vector: Any, other_words: Iterable[Any] = ()) -> np.ndarray:
         """Return the cosine distances from one key or vector to several keys.
