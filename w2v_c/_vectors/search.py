@@ -1,5 +1,6 @@
 """Exact nearest neighbours by cosine, in bounded memory. Rows are measured as they are read, never cached."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -10,7 +11,8 @@ from .._kernels.ranking import keep_best, keep_best_analogies, unit_float_rows
 from .._support.arrays import row_norms, unit_rows
 from .._support.threads import Crew, run_all, slices, usable_cores
 
-_THREAD_WORTH = 1 << 21  # numbers
+_THREAD_COST = 1 << 20  # numbers that a core scans in the time that it takes to start a thread
+_PARTS_PER_THREAD = 4  # so that a thread that starts late leaves its share to the others
 _BLOCK = 1 << 20  # numbers in a block of converted rows
 _TABLE = 1 << 18  # cosines in a block
 _PANELS = 192  # rows; a whole number of every kernel's panels
@@ -29,20 +31,23 @@ def unit_length(vectors: np.ndarray) -> np.ndarray:
 
 
 def all_cosines(vectors: np.ndarray, unit: np.ndarray) -> np.ndarray:
-    """The cosine of each row with a vector of length 1."""
+    """Return the dot product of `unit` with each row scaled to length 1: the cosine, if `unit` has length 1."""
     if unit.shape != vectors.shape[1:]:
         raise ValueError(f"expected a vector of {vectors.shape[1]} numbers, not one of shape {unit.shape}")
     scores, unit = np.empty(len(vectors), np.float32), _as_float32(unit)
     cosines = getattr(fastest_module(), "cosines", _cosines_without_simd)
     is_ready = vectors.dtype == np.float32 and vectors.flags.c_contiguous
-    if is_ready and vectors.size < _THREAD_WORTH:
-        cosines(vectors, unit, scores)
+    # Threads start one after another, so n of them take n * _THREAD_COST + size / n, which is least at this n.
+    workers = math.isqrt(vectors.size // _THREAD_COST)
+    workers = min(workers, usable_cores()) if workers > 1 else 1
+    if workers == 1 and (is_ready or vectors.size <= _BLOCK):
+        cosines(vectors if is_ready else _as_float32(vectors), unit, scores)
         return scores
-    workers = min(usable_cores(), 1 + vectors.size // _THREAD_WORTH)
-    parts = slices(len(vectors), -(-len(vectors) // workers) if is_ready else _BLOCK // vectors.shape[1])
+    step = -(-len(vectors) // (workers * _PARTS_PER_THREAD)) if is_ready else _BLOCK // vectors.shape[1]
+    parts = iter(slices(len(vectors), step))
 
-    def score(member: int) -> None:
-        for part in parts[member::workers]:
+    def score(_: int) -> None:
+        for part in parts:
             cosines(_as_float32(vectors[part]), unit, scores[part])
 
     with Crew(workers) as crew:
@@ -64,7 +69,7 @@ def _in_order(best: np.ndarray, indices: np.ndarray) -> Ranking:
 
 
 def best_of(scores: np.ndarray, count: int) -> Ranking:
-    """The `count` highest scores in each row, and their columns, best first. A NaN leaves -1 in its place."""
+    """Return the `count` highest scores in each row, and their columns, best first. A NaN leaves a column of -1."""
     heaps = _empty_heaps(len(scores), min(count, scores.shape[1]))
     if heaps[0].size:
         keep_best(_as_float32(scores), 0, *heaps)
@@ -78,7 +83,7 @@ def _table_without_simd(rows: np.ndarray, units: np.ndarray) -> np.ndarray:
 def _scan(
     vectors: np.ndarray, units: np.ndarray, keep: Callable[..., None], shape: tuple[int, int], workers: int
 ) -> Ranking:
-    """Rankings of that `shape`. `keep` merges each block of cosines into one thread's heaps."""
+    """Return rankings of `shape` (queries, answers). `keep` merges each block of cosines into one thread's heaps."""
     if not all(shape):
         return _empty_heaps(*shape)
     table, units = getattr(fastest_module(), "cosine_table", _table_without_simd), _as_float32(units)
@@ -99,7 +104,7 @@ def _scan(
 
 
 def nearest(vectors: np.ndarray, units: np.ndarray, count: int) -> Ranking:
-    """For each of `units`, the `count` rows with the highest cosines, and those cosines, best first."""
+    """Return, for each of `units`, its `count` highest cosines and their rows, best first."""
     best, indices = _empty_heaps(len(units), min(count, len(vectors)))
     parts, cores = slices(len(units), 1024), usable_cores()
     side_by_side = cores if len(vectors) < 1 << 14 else 1  # too few rows to share out
@@ -112,7 +117,7 @@ def nearest(vectors: np.ndarray, units: np.ndarray, count: int) -> Ranking:
 
 
 def answer_analogies(vectors: np.ndarray, questions: np.ndarray, count: int, multiply: bool) -> np.ndarray:
-    """For each row of indices (a, b, c), the `count` best rows by b - a + c, or by b * c / a.
+    """Return, for each row of indices (a, b, c), the `count` best rows by b - a + c, or by b * c / a.
 
     Questions share their words, so each word's cosines are found once and then only combined.
     """
