@@ -4,7 +4,7 @@ import itertools
 import numpy as np
 import pytest
 
-from w2v_c import analysis
+from w2v_c import KeyedVectors, analysis
 
 
 def test_clusters_are_the_topics(model):
@@ -44,3 +44,37 @@ def test_a_word_that_looks_like_maths_stays_text(model):
 def test_the_loss_curve_is_the_history(model):
     pytest.importorskip("matplotlib")
     assert analysis.plot_loss(model).axes[0].lines[0].get_ydata().tolist() == model.loss_history
+
+
+@pytest.mark.parametrize("function", ["plot_words", "plot_dendrogram", "plot_analogies", "cluster_words"])
+def test_a_str_is_never_taken_for_its_letters(model, function):
+    model.wv[["a", "b"]] = np.eye(2, 16)
+    with pytest.raises(TypeError, match="is a str"):
+        getattr(analysis, function)(model.wv, *[2] * (function == "cluster_words"), "ab")
+
+
+def test_empty_places_are_left_out(tmp_path):
+    wv = KeyedVectors(2, count=3)
+    wv.add_vector("a", [1, 0])
+    wv.add_vector("b", [0, 1])
+    analysis.export_projector(wv, tmp_path)
+    assert (tmp_path / "metadata.tsv").read_text() == "a\nb\n" and set(analysis.cluster_words(wv, 2)) == {"a", "b"}
+
+
+def test_a_vector_with_nan_is_named(model, tmp_path):
+    model.wv["broken"] = np.full(16, np.nan)
+    for call in (lambda: analysis.cluster_words(model.wv, 2), lambda: analysis.export_projector(model.wv, tmp_path)):
+        with pytest.raises(ValueError, match="'broken'"):
+            call()
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("function", ["plot_words", "plot_dendrogram", "plot_analogies"])
+def test_a_picture_does_not_make_a_pixel_buffer_for_each_label(model, function, monkeypatch):
+    renderer, made = pytest.importorskip("matplotlib.backends.backend_agg").RendererAgg, []
+    original = renderer.__init__
+    monkeypatch.setattr(renderer, "__init__", lambda self, *size: (made.append(size), original(self, *size))[1])
+    words = model.wv.index_to_key[:40]
+    figure = getattr(analysis, function)(model.wv, np.reshape(words, (-1, 2)) if "analog" in function else words)
+    figure.savefig(io.BytesIO(), format="png")
+    assert 1 <= len(made) <= 2

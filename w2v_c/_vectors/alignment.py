@@ -53,7 +53,9 @@ def best_rotation(source: Store, target: Store, anchors: Anchors) -> np.ndarray:
         )
     products = np.zeros((source.vector_size, target.vector_size))
     for part in slices(len(anchors[0]), _BLOCK_ROWS):
-        products += unit_length(source._vectors_of(anchors[0][part])).T @ unit_length(target._vectors_of(anchors[1][part]))
+        products += unit_length(source._vectors_of(anchors[0][part])).T @ unit_length(
+            target._vectors_of(anchors[1][part])
+        )
     if not np.isfinite(products).all():
         raise ValueError("cannot align vectors that hold NaN or infinity")
     left, _, right = np.linalg.svd(products, full_matrices=False)

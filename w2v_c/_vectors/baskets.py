@@ -4,6 +4,7 @@ from itertools import batched
 from typing import Any
 
 from .._support.checks import check_integer
+from .._support.files import is_path
 from .._support.keys import as_keys
 from ..corpora.sources import source_of
 from .queries import Neighbours, Query, neighbours, neighbours_of_each, scope_of
@@ -34,6 +35,8 @@ def recommend(wv: Store, basket: Any, topn: int, history: int | None, repeats: b
 def hit_rate(wv: Store, sessions: Any, topn: int, history: int | None, repeats: bool) -> float:
     """Return the share of sessions whose last item is recommended from the items before it."""
     topn, scope = check_integer("topn", topn, 1), scope_of(wv)
+    if is_path(sessions):
+        raise TypeError(f"sessions is a {type(sessions).__name__}; pass lists of items, or LineSentence(path)")
     hits = scored = answered = 0
     for batch in batched(source_of(sessions).sentences(), _SESSIONS_AT_ONCE, strict=False):
         tests = [items for session in batch if len(items := as_keys(session, "a session")) > 1]

@@ -10,7 +10,7 @@ import numpy as np
 lazy from scipy import stats
 
 from .._support.checks import check_integer
-from .._support.files import name_of
+from .._support.files import name_of, naming_other_formats
 from .evaluation_files import Question, read_pairs, read_questions
 from .queries import cosine
 from .search import answer_analogies
@@ -81,7 +81,8 @@ def score_analogies(
     wv: Store, lexicon: Lexicon, source: Any, encoding: str, count_unknown: bool, multiply: bool
 ) -> tuple[float, list[Section]]:
     """Return what `evaluate_word_analogies` does."""
-    sections = read_questions(source, encoding, lexicon.knows)
+    with naming_other_formats(source):
+        sections = read_questions(source, encoding, lexicon.knows)
     questions = [question for _, group in sections for question in group]
     rows = {word: row for word in set().union(*questions) if (row := lexicon.row(word)) is not None}
     known = [question for question in dict.fromkeys(questions) if all(map(rows.__contains__, question))]
@@ -111,7 +112,8 @@ def score_pairs(
     wv: Store, lexicon: Lexicon, source: Any, delimiter: str | None, encoding: str, count_unknown: bool
 ) -> tuple[Any, Any, float]:
     """Return what `evaluate_word_pairs` does."""
-    pairs = read_pairs(source, delimiter, encoding, lexicon.knows)
+    with naming_other_formats(source):
+        pairs = read_pairs(source, delimiter, encoding, lexicon.knows)
     ratings, similarities, unknown = [], [], 0
     for *words, rating in pairs:
         vectors = [wv.vectors[row] for word in words if (row := lexicon.row(str(word))) is not None]

@@ -5,6 +5,7 @@ import logging
 import math
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from .._support.files import name_of, read_lines
@@ -21,7 +22,10 @@ _RATING_COLUMN = re.compile(
 _MISSING = re.compile(r"n\.?/?[ad]\.?|nan|none|null|nil|missing|unknown|inf(inity)?|tbd", re.I)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_PAIR_SPLIT_OTHERWISE = re.compile(r"""[^\s,;|]+([\s,;|]) *[^\s,;|]+[\s,;|]+["']?[-+]?\d*[.,]?\d+["']?[\s,;|]*""")
+# Two words and a rating with any usual delimiter. A title that ends in a year does not match.
+_PAIR_SPLIT_OTHERWISE = re.compile(
+    r"""[^\s,;|]+([\s,;|]) *[^\s,;|]+[\s,;|]+["']?[-+]?(\d{1,3}|\d*[.,]\d+)["']?[\s,;|]*"""
+)
 
 
 class Row(NamedTuple):
@@ -38,10 +42,11 @@ def _split(line: str, delimiter: str | None) -> list[str]:
         line, delimiter = " ".join(line.split()), " "
     elif len(delimiter) > 1 or delimiter in '"\r\n':
         line, delimiter = line.replace(delimiter, _UNIT_SEPARATOR), _UNIT_SEPARATOR
-    try:  # one line at a time, so that an open quote cannot swallow the next
-        fields = next(csv.reader([line.rstrip()], delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error:  # the quote is part of a word
-        fields = line.split(delimiter)
+    fields = line.split(delimiter)  # stands if a quote mark is part of a word
+    for text in (line, re.sub(f'" +(?={re.escape(delimiter)})', '"', line)) if '"' in line else ():
+        with suppress(csv.Error):  # one line at a time, so that an open quote cannot swallow the next
+            fields = next(csv.reader([text.rstrip()], delimiter=delimiter, skipinitialspace=True, strict=True))
+            break
     fields = [field.strip() for field in fields]
     filled = [place for place, field in enumerate(fields) if field]
     return fields[filled[0] : filled[-1] + 1] if filled else []
@@ -90,14 +95,12 @@ def _names_columns(row: Row) -> bool:
 
 def _is_heading(row: Row, is_known: IsKnown) -> bool:
     """Return whether a row above the first pair is a title or column names, and cannot be a damaged pair."""
-    match row.fields:
-        case [_]:
-            return not _PAIR_SPLIT_OTHERWISE.fullmatch(row.text)
-        case [first, second]:
-            return not all(is_known(field) or _as_number(field) is not None for field in (first, second))
-    first, second, rating = row.fields[:3]
-    is_name = rating[:1].isalpha() and not _MISSING.fullmatch(rating)
-    return is_name and not (is_known(first) and is_known(second))
+    if _PAIR_SPLIT_OTHERWISE.fullmatch(row.text):
+        return False
+    words, rest = row.fields[:2], row.fields[2:]
+    if len(words) == 2 and any(is_known(word) or _as_number(word) is not None for word in words):
+        return False
+    return not rest or (rest[0][:1].isalpha() and not _MISSING.fullmatch(rest[0]))
 
 
 def _fault(row: Row, delimiter: str | None) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._formats import word2vec
-from .._support.files import check_writable, is_path, name_of
+from .._support.files import check_outputs, name_of
 from .store import Store, filled_rows, keep_rows
 
 
@@ -22,6 +22,7 @@ def write(
     by: str,
 ) -> None:
     """Write the vectors in descending order of the attribute `by`, and that attribute to `fvocab`."""
+    check_outputs([fname, fvocab], [])
     order, counts = filled_rows(wv), wv.expandos.get(by)
     if counts is not None:
         order = order[::-1][np.argsort(counts[order[::-1]], kind="stable")[::-1]]  # ties keep their order
@@ -30,8 +31,6 @@ def write(
     names = word2vec.encode_keys(map(wv.index_to_key.__getitem__, order.tolist()), binary, prefix)
     if set(map(type, wv.key_to_index)) - {str} and len(set(names)) < len(names):
         raise ValueError("two keys, such as 1 and '1', would be written alike; use save()")
-    if is_path(fvocab):
-        check_writable(fvocab)
     count = None if not header else len(names) if total is None else total
     word2vec.write_vectors(fname, names, wv.vectors, order, binary, count, append)
     if fvocab is not None and counts is not None:

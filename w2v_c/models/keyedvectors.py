@@ -105,6 +105,7 @@ class KeyedVectors(SaveLoad):
             super()._check_loaded(model, name)
 
     def __getstate__(self) -> dict[str, Any]:
+        """Return what is saved, which leaves out `norms`, and `key_to_index` if the keys give it."""
         state = {name: value for name, value in super().__getstate__().items() if name not in self._gensim_lists}
         state["norms"] = None
         keys, indices = self.index_to_key, self.key_to_index
@@ -113,6 +114,7 @@ class KeyedVectors(SaveLoad):
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        """Restore what `__getstate__` or gensim saved."""
         super().__setstate__(state)
         vars(self).pop("mapfile_path", None)
         vars(self).update({name: [] for name in self._gensim_lists})
