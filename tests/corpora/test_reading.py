@@ -3,17 +3,20 @@ import errno
 import gzip
 import io
 import lzma
-import random
+import os
 import re
 import sys
 from collections import Counter
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import write_lines
 
 from w2v_c import Word2Vec
-from w2v_c.corpora import LineSentence, PathLineSentences, Text8Corpus, encoded, rawtext
+from w2v_c._kernels.tokens import is_clean_utf8
+from w2v_c.corpora import LineSentence, PathLineSentences, Text8Corpus, _ranges, encoded, rawtext
 from w2v_c.corpora.encoded import EncodedCorpus, Reading
 from w2v_c.corpora.sources import ListSource, TextSource, source_of
 
@@ -32,23 +35,71 @@ def decoded(corpus):
     return counts, sentences
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_the_tokeniser_is_str_split_at_any_chunking(seed):
-    chance = random.Random(seed)
-    text = "".join(chance.choices(SPACES + [" "] * 25 + ["\n"] * 4 + LETTERS * 12, k=chance.choice([0, 5, 900])))
-    limit = chance.choice([1, 2, 7, 10_000])
+EXAMPLES = settings(max_examples=int(os.environ.get("W2V_EXAMPLES", 100)), derandomize=True, deadline=None)
+TEXTS = st.lists(
+    st.sampled_from([*SPACES, *LETTERS * 3, *[" ", "\n"] * 9, "\n\ufeff", "\ufeff"])
+    | st.text(st.characters(codec="utf-8", min_codepoint=1), max_size=20),
+    max_size=150,
+).map("".join)
+EDGE_BYTES = b"\0\x7f\x80\x8f\x90\x9f\xa0\xbb\xbf\xc0\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff"
+
+
+@EXAMPLES
+@given(TEXTS, st.sampled_from([1, 2, 7, 10_000]), st.sampled_from([1, 2, 3, 17, 4096]), st.sampled_from([1, 3]))
+def test_the_tokeniser_is_str_split_at_any_chunking(tmp_path_factory, text, limit, block_size, workers):
+    path = tmp_path_factory.getbasetemp() / "text"
+    path.write_bytes(text.encode())
+    text = ("\n" + text).replace("\n\ufeff", "\n")
     lines = [line.split() for line in re.split("[\r\n]", text)]
     expected = [line[start : start + limit] for line in lines for start in range(0, len(line), limit)]
-
-    def source():
-        return TextSource(
-            [io.BytesIO(text.encode())], max_sentence_length=limit, block_size=chance.choice([1, 2, 3, 17, 4096])
-        )
-
-    counts, sentences = decoded(EncodedCorpus(source(), Reading(chance.choice([1, 3])), keep=True))
-    assert sentences == expected == list(source().sentences())
-    assert list(counts.items()) == list(Counter(text.split()).items())
+    for file in (lambda: path, lambda: io.BytesIO(path.read_bytes())):
+        source, again = (TextSource([file()], max_sentence_length=limit, block_size=block_size) for _ in range(2))
+        counts, sentences = decoded(EncodedCorpus(source, Reading(workers), keep=True))
+        assert sentences == expected == list(again.sentences())
+        assert list(counts.items()) == list(Counter(text.split()).items())
     assert decoded(EncodedCorpus(ListSource(expected), Reading(), keep=True)) == (counts, sentences)
+
+
+@EXAMPLES
+@given(st.text(max_size=12), st.lists(st.sampled_from(EDGE_BYTES), max_size=4).map(bytes), st.text("aé", max_size=12))
+def test_utf8_is_checked_as_python_decodes_it(before, middle, after):
+    data = before.encode() + middle + after.encode()
+    text = data.decode(errors="surrogateescape")
+    assert is_clean_utf8(data) == (re.search("[\0\ufeff\udc80-\udcff]", text) is None)
+
+
+def test_a_file_is_cut_at_every_kind_of_space_and_nowhere_else():
+    characters = map(chr, range(0xD800))
+    assert [each for each in characters if _ranges._SPACE.search(each.encode())] == SPACES
+
+
+@pytest.mark.parametrize("workers", [1, 2, 5])
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [(b"caf\xe9", "text, line 701: invalid"), (b"\0", "text, line 701: a NUL"), (b"x" * (2 << 20), "text: the token")],
+    ids=["byte", "NUL", "long"],
+)
+def test_threads_name_the_first_fault_of_a_file(fault, message, workers, tmp_path):
+    lines = b"one two\n" * 700
+    (tmp_path / "text").write_bytes(lines + fault + b"\n" + lines + b"\xff two\n" * 700)
+    with pytest.raises(ValueError, match=message):
+        EncodedCorpus(TextSource([tmp_path / "text"], block_size=1 << 12), Reading(workers), keep=True)
+
+
+def test_bad_bytes_can_be_skipped(tmp_path):
+    (tmp_path / "text").write_bytes(b"caf\xe9 au lait\n\xff\nth\xc3\xa9\xc3")
+    source = TextSource([tmp_path / "text"], errors="ignore")
+    expected = [["caf", "au", "lait"], ["thé"]]
+    assert list(source.sentences()) == decoded(EncodedCorpus(source, Reading(), True))[1] == expected
+
+
+def test_the_home_folder_and_subfolders_are_found(sentences, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "texts" / "b").mkdir(parents=True)
+    write_lines(tmp_path / "texts" / "a.txt", sentences[:900])
+    write_lines(tmp_path / "texts" / "b" / "c.txt", sentences[900:])
+    assert vectors_from(PathLineSentences("~/texts"), memory_budget=0, temp_dir="~") == vectors_from(sentences)
 
 
 def test_any_hashable_token_keeps_its_identity():

@@ -10,7 +10,7 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memcpy, memmove, memset
 
 from .common cimport SENTENCE_END, prefetch, scramble
-from .tokens cimport INTEGER_TAG, OBJECT_TAG, TokenTable, head_of, resized
+from .tokens cimport INTEGER_TAG, OBJECT_TAG, TokenTable, head_of, resized, same_bytes
 
 import numpy as np
 
@@ -102,7 +102,7 @@ cdef class PhraseCounts:
         while self.slots[at]:
             if self.slots[at] >> PLACE_BITS == hashed >> PLACE_BITS:
                 record = self.record_at(self.slots[at])
-                if record.length == length and memcmp(key_of(record), key, length) == 0:
+                if record.length == length and same_bytes(key_of(record), key, length):
                     break
             at = at + 1 if at + 1 < self.size else 0
         return self.slots + at

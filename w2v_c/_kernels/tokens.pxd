@@ -42,6 +42,20 @@ cdef inline uint64_t head_of(const uint8_t* token, Py_ssize_t length) noexcept n
     return token[0] | token[length >> 1] << (8 * (length >> 1)) | token[length - 1] << (8 * (length - 1))
 
 
+cdef inline bint same_bytes(const uint8_t* one, const uint8_t* other, Py_ssize_t length) noexcept nogil:
+    """Compare two short runs, without the call to `memcmp` or its reads past their ends."""
+    cdef uint64_t a, b, difference = 0
+    cdef Py_ssize_t done = 0
+    if length < 8:
+        return head_of(one, length) == head_of(other, length)
+    while done < length:
+        memcpy(&a, one + min(done, length - 8), 8)
+        memcpy(&b, other + min(done, length - 8), 8)
+        difference |= a ^ b
+        done += 8
+    return difference == 0
+
+
 cdef void* resized(void* memory, size_t size) except NULL nogil
 
 

@@ -10,7 +10,7 @@ from cpython.object cimport PyObject
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_GET_LENGTH
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, realloc
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcpy
 
 from .common cimport SENTENCE_END, UNKNOWN, prefetch
 
@@ -33,10 +33,17 @@ cdef enum ByteKind:
     NEWLINE
     MAYBE_SPACE  # starts some white space outside ASCII, and other characters too
 
+cdef struct Waiting:  # a token whose slot is on its way to the cache
+    const uint8_t* token
+    Py_ssize_t length
+    uint64_t head
+    int32_t* id
+
 cdef Py_ssize_t max_token_length = MAX_TOKEN_LENGTH
 cdef Py_ssize_t max_vocabulary = MAX_VOCABULARY
 cdef object numpy_integer = np.integer
 
+cdef uint32_t[5] SMALLEST_CODES = [0, 0, 0x80, 0x800, 0x10000]  # for each length of a UTF-8 character
 cdef uint8_t BYTE_KINDS[256]
 for byte in bytearray(b"\t\x0b\x0c\x1c\x1d\x1e\x1f "):
     BYTE_KINDS[byte] = SPACE
@@ -60,6 +67,37 @@ cdef inline Py_ssize_t plain_prefix(uint64_t eight) noexcept nogil:
     """How many of eight bytes come before the first that is a control, a space or outside ASCII."""
     cdef uint64_t flags = (eight | (eight - 0x2121212121212121ULL)) & 0x8080808080808080ULL
     return (((flags - 1) & ~flags & 0x8080808080808080ULL) >> 7) * 0x0101010101010101ULL >> 56
+
+
+def is_clean_utf8(bytes data):
+    """Whether `data` is valid UTF-8 with no NUL and no byte order mark. `bytes.decode` would hold the GIL."""
+    cdef const uint8_t* at = data
+    cdef const uint8_t* end = at + len(data)
+    cdef uint64_t eight
+    cdef uint32_t code
+    cdef int length, i
+    with nogil:
+        while at < end:
+            if end - at >= 8:
+                memcpy(&eight, at, 8)
+                if not (eight | (eight - 0x0101010101010101ULL)) & 0x8080808080808080ULL:
+                    at += 8
+                    continue
+            if 0 < at[0] < 0x80:
+                at += 1
+                continue
+            length = 2 + (at[0] >= 0xE0) + (at[0] >= 0xF0)
+            if at[0] < 0xC2 or at[0] > 0xF4 or end - at < length:
+                break
+            code = at[0] & (0x7F >> length)
+            for i in range(1, length):
+                code = code << 6 | (at[i] & 0x3F if at[i] >> 6 == 2 else 0x200000)  # or past the last code point
+                if code > 0x10FFFF:
+                    break
+            if code < SMALLEST_CODES[length] or code > 0x10FFFF or 0xD800 <= code <= 0xDFFF or code == 0xFEFF:
+                break
+            at += length
+    return at == end
 
 
 cdef inline size_t home_of(uint64_t head, uint32_t length) noexcept nogil:
@@ -142,7 +180,7 @@ cdef class TokenTable:
         cdef const Slot* slot = self.slots + at
         while slot.length:
             if slot.head == head and slot.length == length + 1 and (
-                    length <= 8 or memcmp(self.arena + self.entries[slot.id].offset, token, length) == 0):
+                    length <= 8 or same_bytes(self.arena + self.entries[slot.id].offset, token, length)):
                 return slot.id
             at = (at + 1) & self.mask
             slot = self.slots + at
@@ -254,6 +292,8 @@ cdef class TokenTable:
         result = np.empty(count, np.int32)
         cdef int32_t[::1] ids = result
         cdef PyObject* token
+        cdef Waiting waiting[BATCH]
+        cdef Py_ssize_t queued = 0
         count = 0
         for sentence in sentences:
             i = 0
@@ -261,9 +301,12 @@ cdef class TokenTable:
                 prefetch(PyList_GET_ITEM(sentence, min(i + 8, PyList_GET_SIZE(sentence) - 1)))
                 token = PyList_GET_ITEM(sentence, i)
                 if isinstance(<object>token, str) and PyUnicode_IS_ASCII(<object>token):
-                    ids[count] = self.tally(<const uint8_t*>PyUnicode_DATA(<object>token),
-                                            PyUnicode_GET_LENGTH(<object>token))
+                    enqueue(self, waiting + queued, <object>token, &ids[count])
+                    queued += 1
+                    if queued == BATCH:
+                        queued = look_up(self, waiting, queued)
                 else:
+                    queued = look_up(self, waiting, queued)  # first, as a token's own code could free the others
                     ids[count] = self.tally_object(sentence[i])
                 count += 1
                 i += 1
@@ -271,6 +314,7 @@ cdef class TokenTable:
                 raise RuntimeError("a sentence changed while it was being read")
             ids[count] = SENTENCE_END
             count += 1
+        look_up(self, waiting, queued)
         return result[:count]
 
     def encode_array(self, const int64_t[:, ::1] rows):
@@ -337,6 +381,20 @@ cdef class TokenTable:
             else:
                 keys.append(PyUnicode_DecodeUTF8(<const char*>token, length, "surrogatepass"))
         return keys
+
+
+cdef inline void enqueue(TokenTable table, Waiting* entry, ascii_token, int32_t* id) noexcept:
+    entry.token, entry.length = <const uint8_t*>PyUnicode_DATA(ascii_token), PyUnicode_GET_LENGTH(ascii_token)
+    entry.head, entry.id = head_of(entry.token, entry.length), id
+    prefetch(table.slots + (home_of(entry.head, entry.length + 1) & table.mask))
+
+
+cdef inline Py_ssize_t look_up(TokenTable table, const Waiting* waiting, Py_ssize_t queued) except -1:
+    """Give the waiting tokens their ids. Returns 0, the number that still wait."""
+    cdef Py_ssize_t i
+    for i in range(queued):
+        waiting[i].id[0] = table.tally_hashed(waiting[i].token, waiting[i].length, waiting[i].head)
+    return 0
 
 
 def translate(int32_t[::1] ids, const int32_t[::1] new_ids):

@@ -3,6 +3,7 @@
 import errno
 import io
 import logging
+import os
 import tempfile
 import weakref
 import zlib
@@ -15,6 +16,7 @@ import numpy as np
 
 from .._kernels.tokens import TokenTable, limit_sentences, translate
 from .._support.files import Path
+from .._support.keys import as_keys
 from .._support.threads import Pool, ordered_map, run_all, slices
 from .sources import Source
 
@@ -44,7 +46,7 @@ class Stretch(NamedTuple):
     position: int
 
     def size(self) -> tuple[int, int]:
-        """The words and the sentences of the work."""
+        """Count the words and the sentences of the work."""
         ends = int(np.count_nonzero(self.ids[self.start : self.stop] == SENTENCE_END))
         return self.stop - self.start - ends, ends
 
@@ -58,13 +60,15 @@ class Counts:
 
     @classmethod
     def of(cls, frequencies: Mapping[Any, int]) -> Counts:
-        keys = list(frequencies)
+        """Take the counts from a mapping of each token to its frequency."""
+        keys = as_keys(list(frequencies))
         counts = np.array(list(frequencies.values()), None if keys else np.int64)
         if counts.dtype.kind not in "iuf" or not (np.isfinite(counts) & (counts >= 0)).all():
             raise ValueError("word frequencies must be numbers of 0 or more")
         return cls(counts, lambda places: [keys[place] for place in places.tolist()])
 
     def as_dict(self) -> dict[Any, int]:
+        """Return each token's count."""
         return dict(zip(self.keys_at(np.arange(len(self.counts))), self.counts.tolist(), strict=True))
 
 
@@ -77,9 +81,11 @@ class IdStore:
         self._file: IO[bytes] = io.BytesIO()
 
     def append(self, ids: np.ndarray) -> None:
+        """Add `ids` at the end."""
         if isinstance(self._file, io.BytesIO) and 4 * (self.length + len(ids)) > self.reading.memory_budget:
             in_memory = self._file
-            self._file = tempfile.TemporaryFile(prefix="w2v_c-", dir=self.reading.temp_dir)  # noqa: SIM115
+            folder = self.reading.temp_dir and os.path.expanduser(self.reading.temp_dir)
+            self._file = tempfile.TemporaryFile(prefix="w2v_c-", dir=folder)  # noqa: SIM115
             weakref.finalize(self, _discard, self._file)
             self._file.write(in_memory.getbuffer())
         self._file.write(ids.data)
@@ -87,7 +93,7 @@ class IdStore:
         self.length += len(ids)
 
     def ids(self) -> np.ndarray:
-        """All the ids. A file is mapped anew each time, so its pages leave memory with the array."""
+        """Return all the ids. A file is mapped anew each time, so its pages leave memory with the array."""
         if isinstance(self._file, io.BytesIO):
             return np.frombuffer(self._file.getbuffer(), np.int32, self.length)
         return np.memmap(self._file, np.int32, "r+", shape=self.length)
@@ -99,7 +105,7 @@ def _discard(file: IO[bytes]) -> None:
 
 
 def lookup_table(keys: Sequence[Any], objects: dict[Any, int] | None = None) -> TokenTable:
-    """A table that encodes each of `keys` as its index, and anything else as UNKNOWN."""
+    """Make a table that encodes each of `keys` as its index, and anything else as UNKNOWN."""
     table = TokenTable(objects)
     table.encode_lists([list(keys)])
     if len(table) != len(keys):
@@ -109,7 +115,7 @@ def lookup_table(keys: Sequence[Any], objects: dict[Any, int] | None = None) -> 
 
 
 def encode_pieces(source: Source, tables: Pool[TokenTable], workers: int) -> Iterator[tuple[TokenTable, np.ndarray]]:
-    """Each piece's ids in order, with the table that they belong to."""
+    """Yield each piece's ids in order, with the table that they belong to."""
 
     def encode(numbered: tuple[int, Any]) -> tuple[TokenTable, np.ndarray]:
         with tables.borrow() as table:
@@ -149,6 +155,7 @@ class EncodedCorpus:
 
     @property
     def word_count(self) -> int:
+        """The number of tokens, known or not."""
         return self.length - self.sentence_count
 
     def _keep(self, table: TokenTable, ids: np.ndarray) -> None:
@@ -171,6 +178,7 @@ class EncodedCorpus:
             self.store, self._runs = None, []
 
     def counts(self) -> Counts:
+        """Return how often each token occurs. Call this before `index_by`."""
         table, order = self.table, self.table.in_corpus_order()
         return Counts(table.counts()[order], lambda places: table.keys(order[places]))
 
@@ -188,13 +196,14 @@ class EncodedCorpus:
         return self
 
     def checksum(self) -> int:
-        """Of the ids, to tell one corpus from another."""
+        """Return a checksum of the ids, to tell one corpus from another."""
         crc = 0
         for ids, start, stop, _ in () if self.source.changes else self.stretches(_RUN):
             crc = zlib.crc32(ids[start:stop].data, crc)
         return crc
 
     def stretches(self, length: int) -> Iterator[Stretch]:
+        """Yield the corpus in stretches of `length` ids."""
         if self.store is None:
             yield from stream(self.source, self.table, length, self.reading.workers)
         else:
@@ -203,7 +212,7 @@ class EncodedCorpus:
 
 
 def _merge(tables: list[TokenTable], workers: int) -> TokenTable:
-    """One table with the counts of all. A table only grows, so the ids that it gave out stay valid."""
+    """Return one table with the counts of all. A table only grows, so the ids that it gave out stay valid."""
     while len(tables) > 1:
         pairs = list(zip(tables[::2], tables[1::2], strict=False))
         run_all(lambda pair: pair[0].absorb(pair[1], np.arange(len(pair[1]))), pairs, workers)
@@ -212,7 +221,7 @@ def _merge(tables: list[TokenTable], workers: int) -> TokenTable:
 
 
 def stream(source: Source, table: TokenTable, length: int, workers: int) -> Iterator[Stretch]:
-    """The stretches that a stored corpus would give, encoded by the frozen `table` as they are needed."""
+    """Yield the stretches that a stored corpus would give, encoded by the frozen `table` as they are needed."""
     held, start, position = np.zeros(0, np.int32), 0, 0
     pieces = (ids for _, ids in encode_pieces(source, Pool(lambda: table), workers))
     for batch in _batches(pieces, max(length, _CONTEXT)):

@@ -15,6 +15,8 @@ type Rules = Mapping[tuple[str, ...], float]  # the tokens of each phrase, and i
 
 
 class PhraseFinder:
+    """Finds the phrases of `rules` by walking a trie of word ids."""
+
     def __init__(self, rules: Rules, connectors: Iterable[str], delimiter: str) -> None:
         self.rules = rules
         words = dict.fromkeys(connectors)
@@ -37,13 +39,15 @@ class PhraseFinder:
         self.names = [delimiter.join(tokens) for tokens in self.tokens]
 
     def find(self, ids: np.ndarray) -> np.ndarray:
-        """Rows of (start, stop, index into `names`), for ids that number `words` first."""
+        """Return rows of (start, stop, index into `names`), for ids that number `words` first."""
         return find_phrases(ids, self._edges, *self._sizes)
 
     def find_in(self, sentences: list[list[Any]]) -> np.ndarray:
+        """Return `find`'s rows for lists of tokens."""
         return self.find(self._table.encode_lists(sentences))
 
     def join(self, sentences: list[list[Any]]) -> list[list[Any]]:
+        """Return new lists in which each phrase is one token."""
         return join_lists(sentences, self.find_in(sentences), self.names)
 
 
@@ -57,6 +61,7 @@ class PhrasedSource(Source):
         self.changes, self.one_shot = source.changes, source.one_shot
 
     def pieces(self) -> Iterator[tuple[TokenTable, np.ndarray]]:
+        """Yield the joined ids of whole sentences, with the table that they belong to."""
         table = TokenTable()
         table.encode_lists([self.finder.words])
         phrase_ids = table.encode_lists([self.finder.names])
@@ -70,8 +75,10 @@ class PhrasedSource(Source):
             unfinished.append(ids)
 
     def encode(self, table: TokenTable, piece: tuple[TokenTable, np.ndarray]) -> np.ndarray:
+        """Return the ids that `table` gives to one piece."""
         return table.encode_ids(*piece)
 
     def sentences(self) -> Iterator[list[Any]]:
+        """Yield each sentence with its phrases joined."""
         for batch in in_batches(self.source.sentences()):
             yield from self.finder.join(batch)

@@ -1,7 +1,9 @@
 """Turns whatever a user passes as a corpus into pieces that the compiled encoder takes."""
 
+import codecs
 import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
@@ -9,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from .._kernels.tokens import TokenTable
-from .._support.files import BLOCK_SIZE, is_path, is_remote, name_of, read_lines, read_text
+from .._support.files import BLOCK_SIZE, is_plain_file, read_lines, read_text
 from .._support.keys import as_tokens, is_column, is_iterable, unboxed
 from .._support.limits import MAX_TOKEN_LENGTH
+from .._support.locations import is_path, is_remote, is_stream, local_path, name_of
+from ._ranges import ByteRange, byte_ranges
 
 ARRAY_PIECE = 1 << 17
 COLUMN_PIECE = 1 << 8  # sentences
@@ -27,12 +31,15 @@ class Source:
     max_sentence_length: int | None = None  # set by text sources, whose pieces may end inside a sentence
 
     def pieces(self) -> Iterator[Any]:
+        """Yield the corpus in order, in parts that `encode` takes."""
         raise NotImplementedError
 
     def encode(self, table: TokenTable, piece: Any) -> np.ndarray:
+        """Return the ids that `table` gives to one piece. Threads call this at once, each with its own table."""
         raise NotImplementedError
 
     def sentences(self) -> Iterator[list[Any]]:
+        """Yield the corpus as lists of tokens."""
         raise NotImplementedError
 
 
@@ -41,7 +48,10 @@ class MissingCorpusError(FileNotFoundError, TypeError):
 
 
 class TextSource(Source):
-    """Files with one sentence a line, split as by `str.split`. `prepare` may rewrite the text first."""
+    """Files with one sentence a line, split as by `str.split`.
+
+    `prepare` may rewrite the text first. `errors` names a codec error handler, such as "ignore".
+    """
 
     def __init__(
         self,
@@ -50,50 +60,72 @@ class TextSource(Source):
         max_sentence_length: int | None = None,
         prepare: Callable[[bytes], bytes] | None = None,
         block_size: int = BLOCK_SIZE,
+        errors: str = "strict",
     ) -> None:
         self.files = list(files)
-        self.encoding = encoding
+        self.encoding, self.errors = encoding, errors
         self.max_sentence_length = max_sentence_length or sys.maxsize // 2
         self.prepare = prepare
         self.block_size = block_size
         for file in self.files:
             if not is_path(file):
                 self.one_shot = True
-            elif not is_remote(file):
-                path = os.path.expanduser(file)
+            elif not is_remote(path := local_path(file)):
                 if not os.path.exists(path):
                     raise MissingCorpusError(f"the corpus file {file} does not exist")
                 if os.path.isdir(path):
                     raise TypeError(f"{file} is a folder; pass its files as a list, or PathLineSentences(folder)")
-                self.one_shot |= not os.path.isfile(path)
+                self.one_shot |= is_stream(path)
 
-    def pieces(self) -> Iterator[bytes]:
-        """UTF-8, cut between tokens."""
+    def pieces(self) -> Iterator[Any]:
+        """Yield UTF-8 that is cut between tokens or, where threads can read it themselves, its place in the file."""
+        is_utf8 = codecs.lookup(self.encoding).name == "utf-8" and self.errors == "strict"
         for file in self.files:
-            held = ""
-            for block in read_text(file, self.encoding, self.block_size):
-                text = held + block
-                held = "" if not text or text[-1].isspace() else text.rsplit(None, 1)[-1]
-                if len(held) > MAX_TOKEN_LENGTH:
-                    raise ValueError(
-                        f"{name_of(file)}: the token that starts {held[:30]!r} is longer than the limit of "
-                        f"{MAX_TOKEN_LENGTH:,} bytes"
-                    )
-                yield text[: len(text) - len(held)].encode()
-            yield held.encode() + b"\n"
+            if is_utf8 and is_plain_file(file) and os.path.getsize(local_path(file)):  # some mounts tell no size
+                yield from byte_ranges(file, self.block_size)
+            else:
+                yield from self._decoded(file)
 
-    def encode(self, table: TokenTable, piece: bytes) -> np.ndarray:
-        return table.encode_text(piece if self.prepare is None else self.prepare(piece))
+    def _decoded(self, file: Any) -> Iterator[bytes]:
+        held = ""
+        for block in read_text(file, self.encoding, self.block_size, self.errors):
+            text = held + block
+            held = "" if not text or text[-1].isspace() else text.rsplit(None, 1)[-1]
+            if len(held) > MAX_TOKEN_LENGTH:
+                raise ValueError(
+                    f"{name_of(file)}: the token that starts {held[:30]!r} is longer than the limit of "
+                    f"{MAX_TOKEN_LENGTH:,} bytes"
+                )
+            yield text[: len(text) - len(held)].encode()
+        yield held.encode() + b"\n"
+
+    def text_of(self, piece: Any) -> bytes:
+        """Return the UTF-8 of one of `pieces`."""
+        if not isinstance(piece, ByteRange):
+            return piece
+        try:
+            return piece.read()
+        except ValueError as error:
+            fault = error
+        deque(self._decoded(piece.file), maxlen=0)  # only a reading from the start can name the line
+        raise fault
+
+    def encode(self, table: TokenTable, piece: Any) -> np.ndarray:
+        """Return the ids of one piece's text."""
+        text = self.text_of(piece)
+        return table.encode_text(text if self.prepare is None else self.prepare(text))
 
     def sentences(self) -> Iterator[list[str]]:
+        """Yield the tokens of each line that has any."""
         for file in self.files:
-            lines = read_lines(file, self.encoding)
+            lines = read_lines(file, self.encoding, self.errors)
             if self.prepare is not None:
                 lines = (self.prepare(line.encode()).decode() for line in lines)
             yield from split_lines(lines, self.max_sentence_length)
 
 
 def split_lines(lines: Iterable[str], max_length: int | None) -> Iterator[list[str]]:
+    """Yield the tokens of each line that has any, in parts of at most `max_length`."""
     for tokens in filter(None, map(str.split, lines)):
         if max_length is None or len(tokens) <= max_length:
             yield tokens
@@ -108,13 +140,16 @@ class ArraySource(Source):
         self.rows = rows
 
     def pieces(self) -> Iterator[np.ndarray]:
+        """Yield runs of rows."""
         step = 1 + ARRAY_PIECE // (1 + self.rows.shape[1])
         return (self.rows[start : start + step] for start in range(0, len(self.rows), step))
 
     def encode(self, table: TokenTable, piece: np.ndarray) -> np.ndarray:
+        """Return the ids of some rows."""
         return table.encode_array(np.ascontiguousarray(piece, np.int64))
 
     def sentences(self) -> Iterator[list[int]]:
+        """Yield each row as a list."""
         return (row.tolist() for row in self.rows)
 
 
@@ -129,12 +164,15 @@ class ListSource(Source):
         self.changes = changes and not self.one_shot
 
     def pieces(self) -> Iterator[list[list[Any]]]:
+        """Yield batches of sentences."""
         return in_batches(self.sentences())
 
     def encode(self, table: TokenTable, piece: list[list[Any]]) -> np.ndarray:
+        """Return the ids of a batch."""
         return table.encode_lists(piece)
 
     def sentences(self) -> Iterator[list[Any]]:
+        """Yield each sentence as a list, or raise an error that says which is none."""
         # A generator may fill and yield the same list again, so those of a lazy corpus are copied.
         is_lazy = not isinstance(self.corpus, list | tuple)
         for number, sentence in enumerate(_rows_of(self.corpus)):
@@ -142,6 +180,7 @@ class ListSource(Source):
 
 
 def in_batches(sentences: Iterable[list[Any]]) -> Iterator[list[list[Any]]]:
+    """Group sentences into lists of about `LIST_PIECE` tokens."""
     batch, tokens = [], 0
     for sentence in sentences:
         batch.append(sentence)
@@ -175,6 +214,7 @@ class KnowsItsSource:
 
 
 def source_of(sentences: Any = None, corpus_file: Any = None, encoding: str = "utf-8") -> Source:
+    """Return the `Source` for whatever a user passed as a corpus, without reading any of it, or raise TypeError."""
     if (sentences is None) == (corpus_file is None):
         raise TypeError("pass a corpus either as sentences or as corpus_file=, and not both")
     if corpus_file is not None:
@@ -203,5 +243,5 @@ def source_of(sentences: Any = None, corpus_file: Any = None, encoding: str = "u
 
 
 def _iterates_as_written(corpus: Any) -> bool:
-    """False for a user's subclass that yields something else."""
+    """Return False for a user's subclass that yields something else."""
     return type(corpus).__iter__.__module__.startswith("w2v_c.")
