@@ -1,37 +1,14 @@
 import gzip
-import io
 import json
-import shlex
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import purity, run_python, write_lines
+from support import purity, run_python
 
 from w2v_c import KeyedVectors, supported_kernels
 from w2v_c._formats.saveload import SaveLoad
-from w2v_c.cli import COMMANDS, main
-
-
-@pytest.fixture
-def w2v(tmp_path, monkeypatch, capsys, sentences, model):
-    """Runs a command line beside corpus.txt and model.w2v, and returns its standard output."""
-    monkeypatch.chdir(tmp_path)
-    write_lines(tmp_path / "corpus.txt", sentences)
-    model.save("model.w2v")
-
-    def w2v(line, stdin=b"", status=0):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        try:
-            found = main(shlex.split(line))
-        except SystemExit as exit:
-            found = exit.code
-        out, err = capsys.readouterr()
-        assert found == status, err
-        return err if status else out
-
-    return w2v
+from w2v_c.cli import COMMANDS
 
 
 def test_the_c_tools_flags_and_files(w2v):

@@ -90,3 +90,11 @@ def test_ngrams_with_gensims_early_hash_are_refused():
     content = (OLD / "fasttext").read_bytes().replace(b"compatible_hash", b"something_other")
     with pytest.raises(ValueError, match="too old.*hashed"):
         FastText.load(io.BytesIO(content))
+
+
+def test_the_flags_of_a_pickled_dtype_are_not_trusted():
+    whole = (OLD / "vectors").read_bytes()
+    flags = b"J\xff\xff\xff\xffK\x00t"  # they end a dtype's state, and 63 says that the items are pointers
+    assert flags in whole
+    wv = KeyedVectors.load(io.BytesIO(whole.replace(flags, flags.replace(b"\x00", b"\x3f"))))
+    assert not wv.vectors.dtype.hasobject and wv["adx"].tolist() == dict(ANSWERS["vectors"])["adx"]

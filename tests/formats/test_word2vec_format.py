@@ -154,3 +154,21 @@ def test_a_mangled_file_loads_finite_rows_or_raises_a_plain_error(load, binary):
         with contextlib.suppress(ValueError, EOFError):
             wv = load(bytes(content), binary=binary)
             assert np.isfinite(wv.vectors).all() and len(wv.vectors) == len(wv.key_to_index)
+
+
+def test_the_row_that_glove_leaves_out_of_its_count_loads(load):
+    content = CLEAN + b"<unk> 0 0 1\n"
+    assert load(content).index_to_key == load(content, limit=9).index_to_key == ["a", "b", "c", "<unk>"]
+    assert len(load(content, limit=3)) == 3
+    with pytest.raises(ValueError, match="has more"):
+        load(content + b"d 1 1 1\n")
+
+
+@pytest.mark.parametrize("keys", [["", "a"], ["a", ""], [""]])
+@pytest.mark.parametrize("binary", [False, True])
+def test_an_empty_key_round_trips(tmp_path, keys, binary):
+    wv, files = vectors_of(keys, np.ones((len(keys), 2))), (tmp_path / "vectors", tmp_path / "counts", binary)
+    wv.set_vecattr(keys[0], "count", 7)
+    wv.save_word2vec_format(*files)
+    loaded = KeyedVectors.load_word2vec_format(*files)
+    assert loaded.index_to_key == keys and loaded.get_vecattr(keys[0], "count") == 7

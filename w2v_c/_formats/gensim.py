@@ -11,6 +11,7 @@ import numpy as np
 from .._support.files import is_path, local_path, reading
 from . import gensim3, registry
 from .objects import restore_function
+from .pickled_arrays import PickledArray, PickledDtype, from_buffer, scalar, with_arrays
 
 _CLASSES = ("Word2Vec", "Doc2Vec", "KeyedVectors", "FastText", "FastTextKeyedVectors", "Phrases", "FrozenPhrases",
             "TfidfModel", "Dictionary")  # fmt: skip
@@ -85,25 +86,12 @@ def _refusal(name: str) -> pickle.UnpicklingError:
     return pickle.UnpicklingError(f"refusing to load {name.replace(':', '.')}")
 
 
-def _empty_array(*_: Any) -> np.ndarray:
-    return np.empty(0)
-
-
-def _scalar(dtype: np.dtype, data: bytes | str) -> Any:
-    data = data.encode("latin-1") if isinstance(data, str) else data  # from Python 2
-    return np.frombuffer(data, dtype)[0] if dtype.itemsize else dtype.type()
-
-
-def _from_buffer(data: bytes, dtype: np.dtype, shape: Any, order: Any) -> np.ndarray:
-    return np.frombuffer(data, dtype).reshape(shape, order=order).copy()
-
-
 _ALLOWED: dict[str, Any] = {
-    "numpy:dtype": np.dtype,
+    "numpy:dtype": PickledDtype,
     "numpy:ndarray": _Dropped,  # only ever an argument; called, it could read memory as objects
-    "numpy.core.multiarray:_reconstruct": _empty_array,
-    "numpy.core.multiarray:scalar": _scalar,
-    "numpy.core.numeric:_frombuffer": _from_buffer,
+    "numpy.core.multiarray:_reconstruct": PickledArray,
+    "numpy.core.multiarray:scalar": scalar,
+    "numpy.core.numeric:_frombuffer": from_buffer,
     "numpy.random._pickle:__randomstate_ctor": _Dropped,
     "numpy.random._pickle:__bit_generator_ctor": _Dropped,
     "numpy.random:__RandomState_ctor": _Dropped,
@@ -127,7 +115,7 @@ _ALLOWED: dict[str, Any] = {
 
 class _Unpickler(pickle.Unpickler):
     def __init__(self, file: IO[bytes]) -> None:
-        super().__init__(file, encoding="latin-1")  # in which NumPy reads the arrays of Python 2
+        super().__init__(file, encoding="latin-1")  # keeps the byte strings of Python 2 whole
         self.unknown: list[str] = []
 
     def find_class(self, module: str, name: str) -> Any:
@@ -201,6 +189,8 @@ def _complete(saved: _Saved, stem: str, name: str, mmap: str | None) -> None:
         elif isinstance(value, _Saved):
             _complete(value, f"{stem}.{attribute}", name, mmap)
             parts[attribute] = value.state
+        else:
+            state[attribute] = with_arrays(value)
     gensim3.upgrade(saved.kind, state, parts)
     if saved.kind.endswith("Phrases") and isinstance(scoring := state.get("scoring", "default"), str):
         state["scoring"] = _Function(_SCORERS[scoring])

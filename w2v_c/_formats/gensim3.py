@@ -124,5 +124,5 @@ def _upgrade_phrases(state: State) -> None:
         scores: State = {}
         for tokens, entry in state["phrasegrams"].items():
             phrase, score = delimiter.join(map(decode, tokens)), entry[1] if isinstance(entry, tuple) else entry
-            scores[phrase] = max(score, scores.get(phrase, score))
+            scores[phrase] = max(scores[phrase], score) if phrase in scores else score
         state["phrasegrams"] = scores

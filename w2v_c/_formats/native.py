@@ -8,16 +8,8 @@ import numpy as np
 lazy from safetensors import SafetensorError, safe_open
 lazy from safetensors.numpy import load, save, save_file
 
-from .._support.files import (
-    draft_of,
-    is_plain_file,
-    local_path,
-    name_of,
-    naming_other_formats,
-    read_bytes,
-    reading,
-    replacing,
-)
+from .._support.files import draft_of, is_plain_file, local_path, name_of, peeking, read_bytes, reading, replacing
+from .._support.signatures import identify
 from .registry import VERSION
 
 _STATE, _CHECKSUM = "state", "state_crc32"
@@ -47,8 +39,11 @@ def write(target: Any, root: Any, tensors: Tensors) -> None:
 
 
 def read(source: Any, mmap: str | None = None) -> tuple[Any, Tensors]:
-    """Return the description and the arrays."""
-    with naming_other_formats(source, "native", "checkpoint"):
+    """Return the description and the arrays of a file that may be in any format."""
+    with peeking(source) as (start, source):
+        found = identify(start)
+        if found is None or found.name not in ("native", "checkpoint"):
+            raise ValueError(f"{name_of(source)} is {found.description if found else 'not a file that w2v_c saved'}")
         return read_versioned(source, mmap)[:2]
 
 

@@ -52,6 +52,7 @@ class MissingFunction:
 
 
 def name_of_function(function: Any) -> str:
+    """Return `module:qualified.name`. A name that cannot be looked up again has angle brackets."""
     if isinstance(function, MissingFunction):
         return function.name
     if isinstance(function, MethodType) or not isinstance(getattr(function, "__self__", None), ModuleType | None):
@@ -65,7 +66,7 @@ def name_of_function(function: Any) -> str:
 
 
 def find_imported(name: str) -> Any:
-    """What `module:qualified.name` refers to, if that module is already imported and defines it."""
+    """Return what `module:qualified.name` refers to, if that module is already imported and defines it."""
     module, _, path = name.partition(":")
     if name in _HARMLESS_BUILTINS:
         return _HARMLESS_BUILTINS[name]
@@ -83,20 +84,25 @@ def find_imported(name: str) -> Any:
 
 
 def restore_function(name: str, attribute: str, functions: Mapping[str, Callable[..., Any]]) -> Any:
+    """Return the function passed for `attribute`, or else the one called `name`, or else a stand-in."""
     return functions.get(attribute) or find_imported(name) or MissingFunction(name, attribute)
 
 
 class Describer:
+    """Describes values as JSON, and gathers their arrays in `tensors`."""
+
     def __init__(self) -> None:
         self.tensors: Tensors = {}
         self._names: dict[int, tuple[str, np.ndarray]] = {}
 
     def state(self, value: Described, state: Mapping[str, Any], path: str) -> dict[str, Any]:
+        """Describe one of our objects by its `state`."""
         cls = type(value)
         described = {name: self.describe(item, f"{path}.{name}".lstrip(".")) for name, item in state.items()}
         return {"object": registry.saved_name(cls), "subclass": name_of_function(cls), "state": described}
 
     def describe(self, value: Any, path: str) -> Any:
+        """Describe `value`. `path` is the attributes that lead to it, which name its arrays."""
         if type(value) in _PLAIN:
             return value
         if isinstance(value, np.generic) and value.dtype.kind in "biufU":
@@ -147,10 +153,13 @@ class Describer:
 
 
 class Restorer:
+    """Rebuilds the values that a `Describer` of format `version` described."""
+
     def __init__(self, tensors: Tensors, version: int, functions: Mapping[str, Callable[..., Any]]) -> None:
         self.tensors, self.version, self.functions = tensors, version, functions
 
     def restore(self, value: Any, attribute: str = "") -> Any:
+        """Rebuild a value that was saved in `attribute`."""
         if isinstance(value, list):
             is_plain = dict not in set(map(type, value))
             return value if is_plain else [self.restore(item, attribute) for item in value]
@@ -191,6 +200,7 @@ class Restorer:
         return _COLLECTIONS[kind](content)
 
     def build(self, value: dict[str, Any], wanted: type = object) -> Any:
+        """Rebuild one of our objects, as the user's subclass if that is `wanted` or was saved and is imported."""
         saved_as = value["object"].rpartition(":")[2]  # version 1 put the module first
         cls: Any = registry.find_class(saved_as, value["subclass"].partition(":")[0])
         if cls is None:

@@ -37,7 +37,16 @@ class _LocalFunction:
 
 
 class SaveLoad(Described):
-    """Saves a model in one versioned file without pickle, and loads that or a file of gensim's."""
+    """The base of every model: saves it in one versioned file without pickle, and loads that or gensim's file.
+
+    Examples
+    --------
+    >>> import io
+    >>> from w2v_c.corpora import Dictionary
+    >>> Dictionary([["red", "apple"]]).save(file := io.BytesIO())
+    >>> Dictionary.load(io.BytesIO(file.getvalue())).token2id
+    {'apple': 0, 'red': 1}
+    """
 
     _transient: ClassVar[tuple[str, ...]] = ()  # attributes that belong to this process
     lifecycle_events: Any = ()
@@ -58,7 +67,17 @@ class SaveLoad(Described):
         super().__setstate__(state)
 
     def add_lifecycle_event(self, event_name: str, log_level: int = logging.INFO, **event: Any) -> None:
-        """Log an event, and keep it in `lifecycle_events` unless that is None."""
+        """Log an event, and keep it in `lifecycle_events` unless that is None.
+
+        Parameters
+        ----------
+        event_name : str
+            What happened.
+        log_level : int
+            The level of the log message, or 0 for none.
+        **event
+            Further facts to keep, which must be values that `save` can write.
+        """
         event = {**event, "datetime": datetime.now().isoformat(), "event": event_name}
         if log_level:
             logger.log(log_level, "%s lifecycle event %s", type(self).__name__, event)
@@ -73,13 +92,22 @@ class SaveLoad(Described):
         ignore: Iterable[str] = frozenset(),
         pickle_protocol: int = 4,
     ) -> None:
-        """Save to a path, which is replaced only once the new file is whole, or to an open binary file.
+        """Save to a path, or to an open binary file.
 
-        Attributes named in `ignore` load as None. The other options are gensim's, for its side files
-        and its pickle; this format needs neither.
+        Parameters
+        ----------
+        fname_or_handle : str, path or binary file
+            A file that is there is replaced only once the new one is whole. A name that ends in
+            ``.gz``, ``.bz2``, ``.xz``, ``.zst`` or ``.zip`` is compressed.
+        separately, sep_limit
+            gensim's options for arrays in files of their own. This format keeps all in one file.
+        ignore : iterable of str
+            Attributes to leave out. They load as None.
+        pickle_protocol : int
+            gensim's option for its pickle, which this format does not use.
         """
         state = self.__getstate__()
-        state.update((name, None) for name in ignore if name in state)
+        state.update((name, None) for name in ([ignore] if isinstance(ignore, str) else ignore) if name in state)
         describer = Describer()
         native.write(fname_or_handle, describer.state(self, state, ""), describer.tensors)
         logger.info("saved %s", name_of(fname_or_handle))
@@ -88,9 +116,30 @@ class SaveLoad(Described):
     def load(
         cls: Any, fname: Any, mmap: str | None = None, rethrow: bool = False, **functions: Callable[..., Any]
     ) -> Any:
-        """Load what `save` or gensim 4 wrote. `mmap="r"` maps the arrays instead of reading them.
+        """Load what `save` wrote, or gensim 3 or 4. Nothing that the file names is run.
 
-        A function that the model was given, such as its `trim_rule`, can be passed by that name.
+        Parameters
+        ----------
+        fname : str, path or binary file
+            A path may be compressed or remote.
+        mmap : {None, "r", "r+", "c"}
+            Map the arrays of an uncompressed local file instead of reading them. "r" is read-only;
+            with the others, writes go to private pages and never reach the file.
+        rethrow : bool
+            gensim's option. Errors are always raised.
+        **functions : callable
+            Functions that the model was given, such as its ``trim_rule``, by those names. They are
+            needed only if the module that defines them is not imported.
+
+        Returns
+        -------
+        SaveLoad
+            The model.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged, from a newer w2v_c, or in another format, which the message names.
         """
         check_choice("mmap", mmap, (None, "r", "r+", "c"))
         name = name_of(fname)

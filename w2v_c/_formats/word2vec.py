@@ -147,7 +147,7 @@ class Reader:
     # The text format
 
     def _find_header(self, text: bytes) -> tuple[int | None, int, int]:
-        """The row count if there is one, the vector size, and how many lines come before the rows."""
+        """Return the row count if there is one, the vector size, and how many lines come before the rows."""
         lines = [(n, line) for n, line in enumerate(text.split(b"\n", 200)[:200], 1) if line.strip()]
         if not lines:
             raise EOFError(f"{self.name} is empty")
@@ -174,7 +174,7 @@ class Reader:
         return ""
 
     def _parse_odd_line(self, line: bytes, number: int, size: int) -> tuple[bytes, list[float]]:
-        """A line that the compiled parser left: a key with spaces, an unusual number, or a mistake."""
+        """Parse a line that the compiled parser left: a key with spaces, an unusual number, or a mistake."""
         if has_empty_key(line, size):
             return b"", [float(field) for field in FIELD.findall(line)]
         matches = list(FIELD.finditer(line))
@@ -303,9 +303,12 @@ def read_counts(source: Any, encoding: str = "utf-8", errors: str = "strict") ->
     counts: dict[str, int] = {}
     with naming_other_formats(source):
         for number, line in enumerate(read_lines(source, encoding, errors), 1):
-            key, _, count = line.replace("\t", " ").rstrip(" ").rpartition(" ")
-            if count.isascii() and count.isdecimal() and len(count) <= _COUNT_DIGITS and count != line.rstrip():
-                counts.setdefault(line[: len(key)].strip(" \t"), int(count))
+            key, blank, count = line.rpartition(" ")
+            if not count.isdecimal():  # a tab, or blanks at the end
+                key, blank, count = line.replace("\t", " ").rstrip(" ").rpartition(" ")
+                key = line[: len(key)]
+            if blank and count.isdecimal() and len(count) <= _COUNT_DIGITS:
+                counts.setdefault(key.strip(" \t"), int(count))
             elif line.strip():
                 problem = f"expected a key and its count, found {line[:40]!r}"
                 raise ValueError(f"{name_of(source)}, line {number}: {problem}")

@@ -266,7 +266,7 @@ def check_writable(target: Path) -> None:
 
 
 def _identity(file: Any) -> Any:
-    """What every name of one file or folder shares. None for pipes, devices and streams in memory."""
+    """Return what every name of one file or folder shares. None for pipes, devices and streams in memory."""
     try:
         status = os.stat(local_path(file)) if is_path(file) else os.fstat(file.fileno())
     except OSError, ValueError, AttributeError:

@@ -129,7 +129,9 @@ def _read_member(raw: IO[bytes], path: Path) -> Iterator[IO[bytes]]:
             archive = stack.enter_context(zipfile.ZipFile(raw))
             member = _choose_member(archive.namelist(), wanted, archive_path)
             file = stack.enter_context(archive.open(member))
-        except (zipfile.BadZipFile, RuntimeError) as error:  # the second is for passwords and unknown methods
+        except FileNotFoundError:
+            raise
+        except (zipfile.BadZipFile, OSError, UnicodeError, RuntimeError) as error:  # the last: a password is needed
             raise OSError(f"{archive_path} is damaged, cut short or cannot be unpacked: {error}") from error
         yield stack.enter_context(packed(file, os.path.basename(member), "rb"))
 

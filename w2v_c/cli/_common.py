@@ -90,7 +90,7 @@ def text_source(options: Namespace, texts: list[Any]) -> Any:
         return rawtext.without_punctuation(text) if options.tokenize else text
 
     preparing = prepare if options.lower or options.tokenize else None
-    return TextSource(texts, options.encoding, prepare=preparing)
+    return TextSource(texts, options.encoding, prepare=preparing, errors=options.unicode_errors)
 
 
 def add_vectors_argument(parser: ArgumentParser) -> None:

@@ -18,6 +18,8 @@ from .._support.signatures import identify
 from ..matutils import Sparse2Corpus
 
 _BANNER = re.compile(rb"%%matrixmarket(.*)", re.IGNORECASE)
+_COMMENTS = re.compile(rb"(\s*%.*)*")
+_MISREAD = b",'_dD\xc2\xe2"  # decimal commas, digit separators, Fortran's exponents, Unicode spaces and signs
 
 
 def _as_scipy_reads_it(data: bytes) -> bytes:
@@ -28,7 +30,19 @@ def _as_scipy_reads_it(data: bytes) -> bytes:
     if banner is None or b"\0" in data:
         advice = "; save it as UTF-8" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else ""
         raise ValueError(f"it is not text that starts with %%MatrixMarket{advice}")
-    return b"%%%%MatrixMarket%s\n%s\n" % (banner[1].lower(), data[banner.end() :].strip())
+    _check_numbers(data, banner.start())
+    first_line = b"%%%%MatrixMarket%s\n" % banner[1].lower()
+    if data.startswith(first_line + b"%") and data.endswith(b"\n"):
+        return data
+    return b"".join([first_line, data[banner.end() :].strip(), b"\n"])
+
+
+def _check_numbers(data: bytes, banner_start: int) -> None:
+    """Refuse what SciPy would read only the start of, such as the decimal comma in 1,5."""
+    body_start = _COMMENTS.match(data, banner_start).end()  # type: ignore[union-attr]
+    if places := [place for byte in _MISREAD if (place := data.find(byte, body_start)) >= 0]:
+        line, letter = data.count(b"\n", 0, min(places)) + 1, data[min(places) :][:3].decode(errors="replace")[0]
+        raise ValueError(f"line {line}: {letter!r} is no part of a number")
 
 
 def _parse(data: bytes) -> Any:
@@ -42,9 +56,8 @@ def _parse(data: bytes) -> Any:
 
 
 def _remove_stale_index(fname: Any, index_fname: Any) -> None:
-    """gensim keeps a pickle of offsets beside the file, and would trust it to find documents in the new one."""
-    usual = re.sub(r"(\.gz|\.bz2)?$", r".index\1", local_path(fname), count=1)
-    for path in (usual, *filter(is_path, [index_fname])):
+    """Remove gensim's pickle of offsets, which it would trust to find documents in the new file."""
+    for path in (f"{local_path(fname)}.index", *filter(is_path, [index_fname])):
         with suppress(FileNotFoundError, IsADirectoryError, EOFError):
             with reading(path) as file:
                 found = identify(file.read(16))

@@ -13,7 +13,7 @@ lazy from .fasttext import FastText
 
 
 def _swap_tree_convention(nodes: np.ndarray) -> np.ndarray:
-    """fastText numbers the inner nodes from the leaves up, and labels the branches the other way round."""
+    """Convert to or from fastText's tree, whose nodes count from the leaves up and whose branches are swapped."""
     return np.concatenate([-nodes[-2::-1], nodes[-1:]])
 
 
