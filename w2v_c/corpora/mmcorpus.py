@@ -12,7 +12,16 @@ import numpy as np
 import scipy
 
 from .._linalg import bags
-from .._support.files import is_path, local_path, name_of, naming_other_formats, read_bytes, reading, replacing
+from .._support.files import (
+    BLOCK_SIZE,
+    is_path,
+    local_path,
+    name_of,
+    naming_other_formats,
+    read_bytes,
+    reading,
+    replacing,
+)
 from .._support.limits import MAX_TERM_ID
 from .._support.signatures import identify
 from ..matutils import Sparse2Corpus
@@ -40,7 +49,8 @@ def _as_scipy_reads_it(data: bytes) -> bytes:
 def _check_numbers(data: bytes, banner_start: int) -> None:
     """Refuse what SciPy would read only the start of, such as the decimal comma in 1,5."""
     body_start = _COMMENTS.match(data, banner_start).end()  # type: ignore[union-attr]
-    if places := [place for byte in _MISREAD if (place := data.find(byte, body_start)) >= 0]:
+    end = body_start + BLOCK_SIZE  # a program that writes numbers so does it throughout
+    if places := [place for byte in _MISREAD if (place := data.find(byte, body_start, end)) >= 0]:
         line, letter = data.count(b"\n", 0, min(places)) + 1, data[min(places) :][:3].decode(errors="replace")[0]
         raise ValueError(f"line {line}: {letter!r} is no part of a number")
 
