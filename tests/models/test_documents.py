@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from support import topic_sentences
 
 from w2v_c import matutils
 from w2v_c._support.threads import Crew
-from w2v_c.corpora import Dictionary, MmCorpus, dictionary
+from w2v_c.corpora import Dictionary, MmCorpus, _term_counts
 from w2v_c.models import LpiModel, LsiModel, PlsaModel, TfidfModel
 from w2v_c.models.lpimodel import neighbour_graph
 from w2v_c.models.plsamodel import Em
@@ -42,7 +43,7 @@ def test_the_dictionary_and_its_bags_equal_gensims():
 
 
 def test_pruning_keeps_the_dictionary_small_and_the_common_words(monkeypatch):
-    monkeypatch.setattr(dictionary, "_PRUNE_EVERY", 10)
+    monkeypatch.setattr(_term_counts, "BATCH", 10)
     pruned = Dictionary(([f"rare{number}", "common"] for number in range(500)), prune_at=20)
     assert len(pruned) <= 30 and pruned.dfs[pruned.token2id["common"]] == pruned.num_docs == 500
 
@@ -167,3 +168,67 @@ def test_one_bag_is_mapped_and_checked_as_a_corpus_is(kind):
     for bag, message in (([(0, np.nan)], "NaN"), ([(-1, 1)], "whole number"), (["some", "words"], "pairs")):
         with pytest.raises((ValueError, TypeError), match=message):
             model[bag]
+
+
+HASHES = np.sort(np.random.default_rng(0).choice(2**31 - 9, len(DICTIONARY), replace=False)).tolist()
+HASHED = [[(HASHES[term], count) for term, count in bag] for bag in BAGS]
+
+
+@pytest.fixture
+def little_memory():
+    tracemalloc.start()
+    yield
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100e6
+
+
+@pytest.mark.parametrize("options", [{}, {"smartirs": "atu"}, {"normalize": lambda bag: bag}])
+def test_tfidf_of_hashed_ids_takes_memory_by_terms(options, little_memory):
+    expected = [[(HASHES[term], weight) for term, weight in bag] for bag in TfidfModel(BAGS, **options)[BAGS]]
+    model = TfidfModel(HASHED, **options)
+    assert list(model[HASHED]) == expected and dict(model[HASHED[1]]) == pytest.approx(dict(expected[1]))
+    assert Dictionary.from_corpus(HASHED).dfs == model.dfs
+
+
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize("kind", [LsiModel, PlsaModel, LpiModel])
+def test_topics_of_hashed_ids_are_those_of_small_ones(kind, named, little_memory, tmp_path):
+    names = {HASHES[term]: token for term, token in DICTIONARY.items()} if named else None
+    kind(HASHED, 4, names).save(tmp_path / "model")
+    model, small = kind.load(tmp_path / "model"), kind(BAGS, 4, DICTIONARY)
+    unseen = [[(2**31 - 2, 1), *bag, (7, 1)] for bag in HASHED]
+    for result in (model[unseen], [model[bag] for bag in unseen]):
+        np.testing.assert_allclose(dense(result, 4), dense(small[BAGS], 4), atol=1e-6)
+    word = small.show_topic(0)[0][0]
+    assert model.show_topic(0)[0][0] == (word if named else str(HASHES[DICTIONARY.token2id[word]]))
+
+
+def test_lsi_takes_new_hashed_ids_in_later_documents(little_memory):
+    model, small = LsiModel([], 5), LsiModel(BAGS[:3], 5, DICTIONARY)
+    model.add_documents(HASHED[:3])
+    model.add_documents(HASHED[3:])
+    small.add_documents(BAGS[3:])
+    np.testing.assert_allclose(dense(model[HASHED], 5), dense(small[BAGS], 5), atol=1e-6)
+
+
+def test_topics_of_scattered_ids_keep_their_columns():
+    topics = LsiModel([[(3, 3), (300_000, 4)]], 1).get_topics()
+    assert topics.shape == (1, 300_001) and topics[0, [3, 300_000]] == pytest.approx([0.6, 0.8])
+
+
+def test_an_id_that_stands_twice_in_a_bag_counts_as_one_term():
+    model = TfidfModel([[(0, 1), (1, 1), (0, 2)], [(2, 1)]])
+    assert model.dfs == {0: 1, 1: 1, 2: 1} and dict(model[[(0, 1), (1, 4), (0, 2)]]) == pytest.approx({0: 0.6, 1: 0.8})
+
+
+def test_a_generator_may_reuse_its_list_or_yield_generators():
+    def reusing():
+        shared = []
+        for bag in BAGS:
+            shared[:] = bag
+            yield shared
+
+    model = TfidfModel(reusing())
+    assert model.dfs == DICTIONARY.dfs
+    assert list(model[reusing()]) == list(model[map(iter, BAGS)]) == list(model[BAGS])

@@ -44,7 +44,7 @@ def by_count(worda_count, wordb_count, bigram_count, len_vocab, min_count, corpu
 @pytest.mark.parametrize("shares_counts", [False, True])
 def test_it_finds_what_gensim_finds_and_frozen_equals_live(options, shares_counts):
     theirs_kind = pytest.importorskip("gensim.models").Phrases
-    # gensim counts the word `a_b` and the pair as one, as we do only with counts that came as a `vocab`.
+    # gensim counts the word `a_b` and the pair as one, as we do for its own score, or once `vocab` is set.
     corpus = CORPUS if shares_counts else [[f"<{word.replace('_', '-')}>" for word in line] for line in CORPUS]
     if not shares_counts:
         options = {**options, "connector_words": [f"<{word}>" for word in options.get("connector_words", ())]}
@@ -69,7 +69,7 @@ def test_it_finds_what_gensim_finds_and_frozen_equals_live(options, shares_count
 
 
 @pytest.mark.parametrize("delimiter", ["_", "", "__"])
-@pytest.mark.parametrize(("scoring", "threshold"), [("npmi", 0.1), ("default", 0.5), (by_count, 0.01)])
+@pytest.mark.parametrize(("scoring", "threshold"), [("npmi", 0.1), (by_count, 0.01)])
 def test_a_second_pass_counts_each_pair_apart_from_what_is_spelt_like_it(scoring, threshold, delimiter, tmp_path):
     corpus = list(Phrases(CORPUS, threshold=1, delimiter=delimiter)[CORPUS]) + CORPUS[:300]
     words = Counter(word for line in corpus for word in line)
@@ -92,8 +92,9 @@ def test_npmi_is_at_most_one_even_from_counts_that_add_up():
 
 
 @pytest.mark.parametrize("sentence", [["a" * 900, "é" * 900], ["a", *["of"] * 3000, "b"]])
-def test_a_long_phrase_is_joined_on_every_call(sentence):
-    model = Phrases([sentence] * 9 + CORPUS, threshold=0.01, connector_words=["of"])
+@pytest.mark.parametrize("scoring", ["default", "npmi"])
+def test_a_long_phrase_is_joined_on_every_call(sentence, scoring):
+    model = Phrases([sentence] * 9 + CORPUS, threshold=0.01, scoring=scoring, connector_words=["of"])
     for each in (*[model] * 9, model.freeze()):
         assert each[sentence] == ["_".join(sentence)]
 

@@ -3,7 +3,7 @@
 Users' matrices have a column for each document, as in gensim. Inside, a batch has a row for each.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice, pairwise
 from numbers import Number
 from typing import Any
@@ -19,17 +19,21 @@ from .._support.threads import slices
 
 type Bag = list[tuple[int, float]]
 BATCH = 20_000  # documents
+SMALL_ID_RANGE = 1 << 18  # an array with a place for each of so many ids costs little, however few are used
 
 
 def is_sparse(value: Any) -> bool:
+    """Return whether `value` is a SciPy sparse matrix or array."""
     return hasattr(value, "tocsr")
 
 
 def is_matrix(value: Any) -> bool:
+    """Return whether `value` is a sparse or a dense matrix of numbers."""
     return is_sparse(value) or (isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype != object)
 
 
 def is_vector(value: Any) -> bool:
+    """Return whether `value` is a 1-D array of numbers."""
     return isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype != object
 
 
@@ -44,6 +48,7 @@ class MatrixCorpus:
 
 
 def bags_of(batch: Any, eps: float = 1e-9) -> Iterator[Bag]:
+    """Yield each row as sorted pairs. A dense row loses the weights within `eps` of 0."""
     if not is_sparse(batch):
         for row, is_kept in zip(batch, np.abs(batch) > eps, strict=True):
             terms = is_kept.nonzero()[0]
@@ -56,7 +61,7 @@ def bags_of(batch: Any, eps: float = 1e-9) -> Iterator[Bag]:
 
 
 def split_kind(value: Any) -> tuple[bool, Any]:
-    """Whether `value` is a corpus rather than one bag, and `value` again, as an iterator may have been read."""
+    """Return whether `value` is a corpus rather than one bag, and what to read in place of `value`."""
     if isinstance(value, MatrixCorpus) or is_sparse(value):
         return True, value
     if isinstance(value, str) or not is_iterable(value):
@@ -66,8 +71,13 @@ def split_kind(value: Any) -> tuple[bool, Any]:
     head, value = first_item(value)
     if head is None:
         return True, value
-    is_bag = not head or isinstance(head[0], Number | str) or (len(head[0]) == 2 and isinstance(head[0][0], Number))
-    return not is_bag, value
+    return bool(head) and not (isinstance(head[0], Number | str) or _is_pair(head[0])), value
+
+
+def _is_pair(item: Any) -> bool:
+    return (
+        not is_sparse(item) and isinstance(item, Collection) and len(item) == 2 and isinstance(next(iter(item)), Number)
+    )
 
 
 def _arrays_of(documents: list[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -83,12 +93,15 @@ def _arrays_of(documents: list[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
 
 def from_pairs(documents: list[Any]) -> Any:
+    """Return bags as a CSR matrix with a row for each. A term that stands twice in a bag gets the sum."""
     weights, ids, starts = _arrays_of(documents)
-    return scipy.sparse.csr_matrix((weights, ids, starts), shape=(len(documents), int(ids.max(initial=-1)) + 1))
+    batch = scipy.sparse.csr_matrix((weights, ids, starts), shape=(len(documents), int(ids.max(initial=-1)) + 1))
+    batch.sum_duplicates()  # two words of one document may hash to one id
+    return batch
 
 
 def entries_of(bag: Any, terms: int) -> tuple[np.ndarray, np.ndarray]:
-    """The ids and weights of one bag. Making a sparse matrix of it would take longer than the work on it."""
+    """Return the ids and weights of one bag. Making a sparse matrix of it would take longer than the work on it."""
     weights, ids, _ = _arrays_of([bag])
     _check_finite(weights)
     _check_range(ids, terms)
@@ -96,6 +109,7 @@ def entries_of(bag: Any, terms: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def as_dense(bag: Any, terms: int) -> np.ndarray:
+    """Return one bag as a vector of `terms` numbers."""
     return np.bincount(*entries_of(bag, terms), terms).astype(float, copy=False)
 
 
@@ -109,6 +123,13 @@ def _check_range(ids: np.ndarray, terms: int) -> None:
         raise ValueError(f"the term id {highest} is out of range: there are {terms} terms, numbered from 0")
 
 
+def _copied(document: Any) -> Any:
+    """Copy a document as it is read, since a generator may fill and yield the same one again."""
+    if type(document) is list or is_vector(document):
+        return document.copy()
+    return list(document) if isinstance(document, Iterator) else document
+
+
 def _unchecked_batches(corpus: Any) -> Iterator[Any]:
     if isinstance(corpus, MatrixCorpus) and type(corpus).__iter__ is MatrixCorpus.__iter__:
         yield from corpus._batches()
@@ -116,7 +137,7 @@ def _unchecked_batches(corpus: Any) -> Iterator[Any]:
         rows = corpus.T.tocsr() if is_sparse(corpus) else corpus.T
         yield from (rows[part] for part in slices(rows.shape[0], BATCH))
     else:
-        documents = iter(corpus)
+        documents = iter(corpus) if type(corpus) in (list, tuple) else map(_copied, corpus)
         while batch := list(islice(documents, BATCH)):
             if is_vector(batch[0]):
                 yield np.stack(batch)
@@ -125,7 +146,7 @@ def _unchecked_batches(corpus: Any) -> Iterator[Any]:
 
 
 def batches(corpus: Any, terms: int | None = None, dense_ok: bool = False) -> Iterator[Any]:
-    """The corpus as CSR matrices with a row for each document, `terms` wide if that is given."""
+    """Yield the corpus as CSR matrices with a row for each document, `terms` wide if that is given."""
     for batch in _unchecked_batches(corpus):
         _check_finite(batch.data if is_sparse(batch) else batch)
         if not (dense_ok and not is_sparse(batch) and terms in (None, batch.shape[1])):
@@ -135,13 +156,14 @@ def batches(corpus: Any, terms: int | None = None, dense_ok: bool = False) -> It
 
 
 def widened(batch: Any, terms: int) -> Any:
+    """Return `batch` with `terms` columns, or raise if it uses a later one."""
     if batch.shape[1] > terms:
         _check_range(batch.indices, terms)
     return scipy.sparse.csr_matrix((batch.data, batch.indices, batch.indptr), shape=(batch.shape[0], terms))
 
 
 def stacked(parts: Iterable[Any], terms: int | None = None) -> Any:
-    """One CSR matrix of all the batches."""
+    """Return one CSR matrix of all the batches."""
     parts = list(parts)
     terms = max((part.shape[1] for part in parts), default=0) if terms is None else terms
     if not parts:
@@ -150,11 +172,40 @@ def stacked(parts: Iterable[Any], terms: int | None = None) -> Any:
 
 
 def whole(corpus: Any, terms: int | None = None) -> Any:
+    """Return the corpus as one CSR matrix with a row for each document."""
     return stacked(batches(corpus, terms), terms)
 
 
+def are_scattered(id_range: int, used: int) -> bool:
+    """Return whether `used` ids below `id_range` lie too far apart, as hashed ones do, to index an array."""
+    return id_range > max(SMALL_ID_RANGE, 4 * used)
+
+
+def sums_by_term(ids: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct `ids` in order, with how often each occurs or the sum of its `weights`."""
+    if are_scattered(int(ids.max(initial=0)), len(ids)):
+        terms, places = np.unique(ids, return_inverse=True)
+        return terms, np.bincount(places, weights)
+    counts = np.bincount(ids)
+    terms = np.flatnonzero(counts)
+    return terms, (counts if weights is None else np.bincount(ids, weights))[terms]
+
+
+def places_among(terms: np.ndarray, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return a place in the sorted, non-empty `terms` for each of `ids`, and whether the id is there."""
+    places = np.searchsorted(terms, ids).clip(max=len(terms) - 1)
+    return places, terms[places] == ids
+
+
+def columns_of(batch: Any, terms: np.ndarray) -> Any:
+    """Return `batch[:, terms]` for sorted `terms`, without the array as wide as `batch` that SciPy would make."""
+    places, is_there = places_among(terms, batch.indices)
+    starts = np.concatenate([[0], np.cumsum(is_there)])[batch.indptr]
+    return scipy.sparse.csr_matrix((batch.data[is_there], places[is_there], starts), (batch.shape[0], len(terms)))
+
+
 def row_sums(batch: Any, values: np.ndarray) -> np.ndarray:
-    """The sum over each row of `values`, which has a number for each entry."""
+    """Return the sum over each row of `values`, which has a number for each entry."""
     sums = np.zeros(batch.shape[0])
     filled = np.diff(batch.indptr) > 0
     sums[filled] = np.add.reduceat(values, batch.indptr[:-1][filled]) if len(values) else 0
@@ -162,16 +213,17 @@ def row_sums(batch: Any, values: np.ndarray) -> np.ndarray:
 
 
 def with_data(batch: Any, data: np.ndarray) -> Any:
-    """A matrix of its own, with the entries of `batch` but these values."""
+    """Return a new matrix with the entries of `batch` but these values."""
     return scipy.sparse.csr_matrix((data, batch.indices.copy(), batch.indptr.copy()), shape=batch.shape)
 
 
 def for_entries(batch: Any, row_values: np.ndarray) -> np.ndarray:
+    """Repeat each row's value for each of the row's entries."""
     return np.repeat(row_values, np.diff(batch.indptr))
 
 
 def unit_length(batch: Any) -> Any:
-    """Each row scaled to length 1. An empty row stays empty."""
+    """Scale each row to length 1. An empty row stays empty."""
     if not is_sparse(batch):
         return unit_rows(batch)
     if not batch.has_canonical_format:  # a term that stands twice counts as its sum
@@ -182,11 +234,11 @@ def unit_length(batch: Any) -> Any:
 
 
 def csr_arrays(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A CSR matrix as the compiled loops take it."""
+    """Return a CSR matrix as the compiled loops take it."""
     return matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32), np.asarray(matrix.data, np.float32)
 
 
 def even_cuts(indptr: np.ndarray, parts: int) -> list[slice]:
-    """Runs of rows with about as many entries each."""
+    """Cut the rows into runs with about as many entries each."""
     cuts = [0, *np.searchsorted(indptr, np.arange(1, parts) * indptr[-1] / parts).tolist(), len(indptr) - 1]
     return [slice(start, stop) for start, stop in pairwise(cuts)]

@@ -16,7 +16,7 @@ _ZERO = 1e-13  # an eigenvalue this far below the largest is rounding error
 def truncated_svd(
     matrix: Any, rank: int, workers: int, seed: int | None = 0, tolerance: float = 1e-3
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The first `rank` left singular vectors and values, or as many as the matrix has.
+    """Return the first `rank` left singular vectors and values, or as many as the matrix has.
 
     Iteration ends when no value has moved by more than `tolerance` of itself.
     """
@@ -38,7 +38,7 @@ def truncated_svd(
 
 
 def with_fixed_signs(vectors: np.ndarray) -> np.ndarray:
-    """Each column's entry of greatest size made positive, so that results can be compared."""
+    """Make each column's entry of greatest size positive, in place, so that results can be compared."""
     if vectors.size:
         vectors *= np.where(vectors.max(axis=0) >= -vectors.min(axis=0), 1, -1).astype(vectors.dtype)
     return vectors
@@ -87,7 +87,7 @@ def _lanczos(
 
 
 def _orthonormal(block: np.ndarray, basis: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Orthonormal rows outside `basis` that span `block`, with random ones where it has run out of directions."""
+    """Return orthonormal rows outside `basis` that span `block`, with random ones where it has too few directions."""
     for attempt in range(8):
         values, vectors = np.linalg.eigh((block @ block.T).astype(np.float64))
         if attempt and values[0] > 0.5:  # little was lost in the last projection, so it was accurate
@@ -100,7 +100,7 @@ def _orthonormal(block: np.ndarray, basis: np.ndarray, random: np.random.Generat
 
 
 def merged_svd(columns: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
-    """`truncated_svd` for a dense matrix with few columns."""
+    """Return what `truncated_svd` does, for a dense matrix with few columns."""
     columns = columns.astype(np.float64, copy=False)
     squares, mixtures = _largest(columns.T @ columns, rank)
     return with_fixed_signs(columns @ (mixtures / np.sqrt(squares))), np.sqrt(squares)

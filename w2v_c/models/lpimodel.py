@@ -13,11 +13,11 @@ from .._linalg.svd import truncated_svd, with_fixed_signs
 from .._support.checks import check_integer
 from .._support.threads import run_all, slices
 from .._vectors.search import best_of
-from ._transform import LinearModel
+from ._transform import TopicModel
 
 
 def neighbour_graph(rows: Any, neighbours: int, workers: int) -> Any:
-    """S: the cosine of two documents where it is positive and either is among the other's nearest."""
+    """Return the cosine of each two documents, where it is positive and either is among the other's nearest."""
     units = bags.unit_length(rows)
     count, loops = rows.shape[0], fastest_module()
     (indptr, indices, data), by_term = csr_arrays(units), csr_arrays(units.T.tocsr())
@@ -36,11 +36,42 @@ def neighbour_graph(rows: Any, neighbours: int, workers: int) -> Any:
     return graph.maximum(graph.T)
 
 
-class LpiModel(LinearModel):
-    """Finds the linear maps a that keep neighbouring documents close: a'XLX'a is least where a'XDX'a = 1.
+class LpiModel(TopicModel):
+    """Locality Preserving Indexing: finds the linear maps that keep neighbouring documents close.
 
-    X is first projected on `svd_rank` singular vectors, which makes XDX' regular. The map that sends
-    every document to one point is left out. Data of lower rank gives fewer than `num_topics` topics.
+    With X the documents, D the degrees of their neighbour graph and L its Laplacian, each map a makes a'XLX'a least
+    where a'XDX'a = 1. The map that sends every document to one point is left out.
+
+    Parameters
+    ----------
+    corpus : iterable of list of (int, float), or matrix
+        The bags of words, or a matrix with a column for each document. It is read once, and held in memory.
+    num_topics : int, default 100
+        How many maps to find. Data of lower rank gives fewer.
+    id2word : Dictionary or mapping of int to str, optional
+        The terms. Without it they are the ids up to the highest in the corpus.
+    neighbours : int, default 15
+        How many of the nearest documents, by cosine, each is joined to.
+    svd_rank : int, optional
+        X is first projected on this many singular vectors, which makes XDX' regular. The default is twice
+        `num_topics`, and at least 200.
+    seed : int or None, default 1
+        Seeds the iterative SVD of a large matrix.
+    workers : int, optional
+        The most threads to use. The default is every usable core.
+
+    Attributes
+    ----------
+    maps : numpy.ndarray
+        A row for each term, as in `Projection.u`, and a column for each map.
+    eigenvalues : numpy.ndarray
+        a'XLX'a for each map, smallest first.
+
+    Examples
+    --------
+    >>> corpus = [[(0, 2), (1, 1)], [(0, 1), (1, 2)], [(2, 3), (3, 1)], [(2, 1), (3, 1)]]
+    >>> LpiModel(corpus, num_topics=2, neighbours=1).get_topics().shape
+    (2, 4)
     """
 
     def __init__(

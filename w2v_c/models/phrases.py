@@ -121,7 +121,7 @@ class Phrases(PhraseModel):
     _transient = (*PhraseModel._transient, "_asked", "_spelt")
     _asked = 0  # tokens scored a sentence at a time since the counts changed
     _spelt: PhraseCounts | None = None  # the counts as `vocab` shows them, once it has been asked for
-    _keeps_pairs_apart = False  # not so for counts that came as a `vocab`, where a pair is spelt like a word
+    _keeps_pairs_apart = False  # whether a pair has a count of its own beside a word that is spelt like it
 
     def __init__(
         self,
@@ -150,7 +150,9 @@ class Phrases(PhraseModel):
         self.max_vocab_size = check_integer("max_vocab_size", max_vocab_size, 1)
         self.connector_words, self.progress_per = frozenset(as_keys(connector_words)), progress_per
         self.min_reduce, self.corpus_word_count = 1, 0
-        self._counts, self._keeps_pairs_apart = PhraseCounts(), True
+        self._counts = PhraseCounts()
+        # gensim and the C tool count the word `a_b` towards the pair of `a` and `b`, and their scores follow them.
+        self._keeps_pairs_apart = self.scoring not in (original_scorer, word2phrase_scorer)
         if sentences is not None:
             self.add_vocab(sentences)
 
@@ -174,7 +176,8 @@ class Phrases(PhraseModel):
         """The count of each word and each joined pair: a read-only mapping, which can be replaced whole.
 
         Where words and pairs are spelt alike, as the word ``a_b`` and the pair of ``a`` and ``b`` are, this shows
-        their sum. Scores use their separate counts, unless the counts came from such a mapping.
+        their sum. The "default" and "word2phrase" scores use that sum, as gensim and the C tool do. Other scores
+        use the separate counts, unless the mapping was replaced.
         """
         if self._keeps_pairs_apart and self._spelt is None:
             self._spelt = self._counts.spelt_with(_encode(self.delimiter))

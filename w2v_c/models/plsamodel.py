@@ -12,12 +12,13 @@ from .._linalg import bags
 from .._linalg.bags import csr_arrays, even_cuts
 from .._support.checks import check_integer, check_number
 from .._support.threads import Crew
-from ._transform import TopicModel
+from ._transform import TopicModel, Transformation
 
 logger = logging.getLogger(__name__)
 
 _FLOOR = 1e-12  # keeps products of two chances clear of float32's slow, subnormal numbers
-_COLDEST = 0.5
+_LOWEST_BETA = 0.5
+_ALWAYS_TRIED_BETA = 0.8  # tempering goes on down to here even if it has not helped yet
 _WARM_UP = 10  # steps from a random start in which the likelihood may hardly move
 
 
@@ -50,11 +51,11 @@ class Em:
         return sum(likelihood for likelihood, _ in results) / (self.total or 1), word_sums
 
     def likelihood(self, documents: np.ndarray, words: np.ndarray) -> float:
-        """The mean log P(word | document) of a token."""
+        """Return the mean log P(word given document) of a token."""
         return self._pass(documents, words, None, False)[0]
 
     def step(self, documents: np.ndarray, words: np.ndarray, beta: float) -> tuple[np.ndarray, np.ndarray, float]:
-        """The next estimates, and the likelihood of these, or with `beta` below 1 its tempered form."""
+        """Return the next estimates, and the likelihood of the given ones, which is tempered if `beta` is below 1."""
         if beta != 1:
             documents, words = documents**beta, words**beta
         document_sums = np.zeros_like(documents)
@@ -64,6 +65,7 @@ class Em:
         return _normalised(document_sums, 1), _normalised(word_sums, 0), likelihood
 
     def fold_in(self, tempered_words: np.ndarray, beta: float, steps: int) -> np.ndarray:
+        """Estimate `documents` in so many `steps`, with the words' chances held fixed."""
         documents = np.full((len(self.indptr) - 1, tempered_words.shape[1]), 1 / tempered_words.shape[1], np.float32)
         for _ in range(steps):
             documents, sums = documents**beta, np.zeros_like(documents)
@@ -73,12 +75,52 @@ class Em:
 
 
 class PlsaModel(TopicModel):
-    """Fits P(word | topic) and P(topic | document). `model[bag]` folds a document in, and gives the latter.
+    """Probabilistic latent semantic analysis: fits each topic's chances of words, and each document's of topics.
 
-    A share `held_out` of the counts is kept aside. When their likelihood stops rising, the E step's
-    exponent `beta` is multiplied by `tempering`, and when that no longer helps, fitting ends with a
-    few steps on all the counts. With `held_out=0` it is EM at a fixed `beta`, until the likelihood of
-    a token gains less than `tolerance`.
+    ``model[bow]`` folds a document in, and gives its chances of topics. While fitting, a share of the counts is
+    held out. When their likelihood stops rising, `beta` is lowered; when that no longer helps, fitting ends with a
+    few steps on all the counts.
+
+    Parameters
+    ----------
+    corpus : iterable of list of (int, float), or matrix
+        The bags of words, or a matrix with a column for each document. It is read once, and held in memory.
+    num_topics : int, default 100
+        The number of topics: at most that of the documents, and of the terms.
+    id2word : Dictionary or mapping of int to str, optional
+        The terms. Without it they are the ids up to the highest in the corpus.
+    iterations : int, default 300
+        The most EM steps.
+    held_out : float, default 0.1
+        The share of the counts to hold out, up to 0.5. With 0 it is plain EM at a fixed `beta`.
+    tempering : float, default 0.9
+        What `beta` is multiplied by each time.
+    beta : float, default 1.0
+        The first exponent of the E step. Lower gives smoother topics.
+    tolerance : float, default 1e-4
+        The least gain in a token's log likelihood that counts as rising.
+    fold_in_steps : int, default 30
+        The EM steps for a new document.
+    seed : int or None, default 1
+        Seeds the starting point and the held-out counts.
+    workers : int, optional
+        The most threads to use. The default is every usable core.
+
+    Attributes
+    ----------
+    word_topics : numpy.ndarray
+        The chance of each word in each topic: a row for each term, as in `Projection.u`.
+    document_topics : numpy.ndarray
+        The chance of each topic in each document: a row for each document.
+    likelihood_history : list of float
+        The mean log likelihood of a token after each step, on the held-out counts if there are any.
+
+    Examples
+    --------
+    >>> corpus = [[(0, 2), (1, 1)], [(0, 1), (1, 2)], [(2, 3), (3, 1)], [(2, 1), (3, 1)]]
+    >>> model = PlsaModel(corpus, num_topics=2, held_out=0)
+    >>> round(sum(chance for topic, chance in model[[(0, 1)]]), 3)
+    1.0
     """
 
     def __init__(
@@ -108,7 +150,7 @@ class PlsaModel(TopicModel):
             )
         random = np.random.default_rng(seed)
         documents = _normalised(random.random((counts.shape[0], self.num_topics), np.float32), 1)
-        words = _normalised(random.random((self.num_terms, self.num_topics), np.float32), 0)
+        words = _normalised(random.random((counts.shape[1], self.num_topics), np.float32), 0)
         self.likelihood_history: list[float] = []
         with self._crew(counts) as crew:
             steps = self.iterations
@@ -119,7 +161,7 @@ class PlsaModel(TopicModel):
             self.document_topics, self.word_topics = self._converge(Em(counts, crew), documents, words, steps)
 
     def _crew(self, counts: Any) -> Crew:
-        return Crew(min(self.workers, 1 + counts.nnz // max(4 * self.num_terms, 20_000)))
+        return Crew(min(self.workers, 1 + counts.nnz // max(4 * counts.shape[1], 20_000)))
 
     def _split(self, counts: Any, random: np.random.Generator) -> tuple[Any, Any]:
         if (counts.data == np.round(counts.data)).all():
@@ -128,7 +170,7 @@ class PlsaModel(TopicModel):
             aside = counts.data * (random.random(counts.nnz) < self.held_out)
         kept, held = bags.with_data(counts, counts.data - aside), bags.with_data(counts, aside.astype(float))
         # A word that is only among the held-out counts has no chance under any model.
-        held.data *= np.bincount(kept.indices, kept.data, self.num_terms)[held.indices] > 0
+        held.data *= np.bincount(kept.indices, kept.data, counts.shape[1])[held.indices] > 0
         kept.eliminate_zeros()
         held.eliminate_zeros()
         return kept, held
@@ -145,7 +187,8 @@ class PlsaModel(TopicModel):
             if likelihood > best:
                 best, best_beta, best_state = likelihood, self.beta, (documents, words)
             if likelihood < before + self.tolerance and steps_at_beta >= _WARM_UP:
-                if self.tempering == 1 or self.beta * self.tempering < _COLDEST or best_beta > self.beta < 0.8:
+                has_stopped_helping = self.beta < best_beta and self.beta < _ALWAYS_TRIED_BETA
+                if self.tempering == 1 or self.beta * self.tempering < _LOWEST_BETA or has_stopped_helping:
                     break
                 self.beta, steps_at_beta = self.beta * self.tempering, 0
             before = likelihood
@@ -166,8 +209,11 @@ class PlsaModel(TopicModel):
     def _topic_matrix(self) -> np.ndarray:
         return self.word_topics
 
+    def _transform_bag(self, bag: bags.Bag, **options: Any) -> bags.Bag:
+        return Transformation._transform_bag(self, bag)  # folding in is no product with the topic matrix
+
     def _transform(self, batch: Any, **options: Any) -> np.ndarray:
-        counts = _as_counts(bags.widened(batch, self.num_terms))
+        counts = _as_counts(self._columns(batch))
         terms, places = np.unique(counts.indices, return_inverse=True)  # a query needs only its own words' rows
         words = self.word_topics[terms]
         counts = bags.with_data(counts, counts.data * (words.max(axis=1) > _FLOOR)[places])
