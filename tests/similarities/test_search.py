@@ -61,7 +61,7 @@ def test_documents_can_be_added_after_a_load(method, tmp_path):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_tiny_collection_works(method):
     texts = ["cats chase mice", "dogs chase cats", "stocks fell sharply", "stocks and bonds rose"]
-    assert DocumentIndex(texts, method).search("bonds") == [(3, pytest.approx(0.64, abs=0.05), texts[3])]
+    assert DocumentIndex(texts, method).search("bonds") == [(3, pytest.approx(1.64, abs=0.05), texts[3])]
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -1,0 +1,102 @@
+"""Finds a query's words and phrases in a stream of word ids.
+
+`tokens` has each document's ids and then 0, and `starts` says where each begins. A query numbers its
+distinct words from 1; `slots` gives that number for each id, or 0.
+"""
+
+from libc.stdint cimport int32_t, int64_t
+
+import numpy as np
+
+
+def positions_by_word(const int32_t[::1] tokens, const int64_t[::1] firsts):
+    """The positions in `tokens`, sorted by id. Those of each id start at its entry of `firsts`."""
+    positions_array = np.empty(tokens.shape[0], np.int32)
+    cdef int32_t[::1] positions = positions_array
+    cdef int64_t[::1] ends = np.array(firsts)
+    cdef Py_ssize_t at
+    with nogil:
+        for at in range(tokens.shape[0]):
+            positions[ends[tokens[at]]] = <int32_t>at
+            ends[tokens[at]] += 1
+    return positions_array
+
+
+cdef inline Py_ssize_t document_at(const int64_t[::1] starts, Py_ssize_t position, Py_ssize_t low) noexcept nogil:
+    cdef Py_ssize_t high = starts.shape[0] - 1, middle
+    while high - low > 1:
+        middle = (low + high) // 2
+        if starts[middle] <= position:
+            low = middle
+        else:
+            high = middle
+    return low
+
+
+cdef class Matcher:
+    """One query, matched against the stream."""
+
+    cdef const int32_t[::1] tokens, slots, query
+    cdef const int64_t[::1] starts
+
+    def __init__(self, tokens, starts, slots, query):
+        self.tokens, self.starts, self.slots, self.query = tokens, starts, slots, query
+
+    def add_to_holders(self, float[::1] scores, float amount, Py_ssize_t first, Py_ssize_t length, Py_ssize_t anchor,
+                       const int32_t[::1] positions):
+        """Add `amount` to the score of each document that holds the `length` words from the query's `first`.
+
+        `positions` are those of the query's word at `anchor`, in order.
+        """
+        cdef Py_ssize_t i, start, matched, document = 0, done = 0
+        with nogil:
+            for i in range(positions.shape[0]):
+                start, matched = positions[i] - (anchor - first), 0
+                if start < done:
+                    continue
+                # The 0 that ends each document matches nothing, so this stays inside the stream.
+                while matched < length and self.slots[self.tokens[start + matched]] == self.query[first + matched]:
+                    matched += 1
+                if matched == length:
+                    document = document_at(self.starts, start, document)
+                    scores[document] += amount
+                    done = self.starts[document + 1]
+
+    def best_passages(self, list documents, const double[::1] weights, Py_ssize_t width):
+        """For each document, the first and last word of its best passage of up to `width` words, or None.
+
+        A passage is worth the `weights` of its distinct slots. Its longest run of words in the query's
+        order multiplies that by its length. Of equal passages the shortest wins, and then the first.
+        """
+        cdef int64_t[::1] seen_from = np.full(weights.shape[0], -1, np.int64)
+        cdef int64_t[::1] first_place = np.zeros(weights.shape[0], np.int64)
+        cdef Py_ssize_t document, begin, end, start, at, place, run, longest, best_start, best_last
+        cdef int32_t slot
+        cdef double weight, best
+        for at in reversed(range(self.query.shape[0])):
+            first_place[self.query[at]] = at
+        passages = []
+        for document in documents:
+            begin, end = self.starts[document], self.starts[document + 1] - 1
+            best, best_start, best_last = 0, 0, 0
+            for start in range(begin, end):
+                if self.slots[self.tokens[start]] == 0:
+                    continue
+                weight, place, run, longest = 0, 0, 0, 0
+                for at in range(start, min(start + width, end)):
+                    slot = self.slots[self.tokens[at]]
+                    if slot == 0:
+                        run = 0
+                        continue
+                    if run and place < self.query.shape[0] and self.query[place] == slot:
+                        place, run = place + 1, run + 1
+                    else:
+                        place, run = first_place[slot] + 1, 1
+                    longest = max(longest, run)
+                    if seen_from[slot] != start:
+                        seen_from[slot] = start
+                        weight += weights[slot]
+                    if weight * longest > best or (weight * longest == best and at - start < best_last - best_start):
+                        best, best_start, best_last = weight * longest, start, at
+            passages.append((best_start - begin, best_last - begin) if best else None)
+        return passages

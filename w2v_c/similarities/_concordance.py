@@ -1,0 +1,163 @@
+"""The texts of an index and the position of every word in them, for exact matches and snippets."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from .._formats.saveload import SaveLoad
+from .._kernels.concordance import Matcher, positions_by_word
+from .._text.splitting import is_lone_letter
+from ._terms import Analyzer
+
+SNIPPET_LENGTH = 200  # characters
+_PASSAGE_WORDS = 20  # about as many as fit in a snippet, with some to spare on both sides
+_LONGEST_TRIM = 20  # characters that a snippet gives up to begin or end with a whole word
+_MOST_WORDS = 2**31 - 1
+_END = ""  # the word, numbered 0, that follows each document
+_SPACES = re.compile(r"\s{2,}|[^\S ]")
+
+
+class _Numbering(dict[str, int]):
+    """Gives each word as it is written the number of its term, and folds each spelling only once."""
+
+    def __init__(self, numbers: dict[str, int], fold: Callable[[str], str]) -> None:
+        self.numbers, self.fold = numbers, fold
+        self[_END] = 0
+
+    def __missing__(self, word: str) -> int:
+        number = self[word] = self.numbers.setdefault(self.fold(word) or word, len(self.numbers))
+        return number
+
+
+def _starts_of(lengths: Iterable[int] | np.ndarray) -> np.ndarray:
+    return np.cumulative_sum(np.asarray(lengths, np.int64), include_initial=True)
+
+
+class Concordance(SaveLoad):
+    """Texts, and their terms in order. Stop words are kept, as titles hold them."""
+
+    _transient = ("_postings",)
+
+    def __init__(self) -> None:
+        self.numbers = {_END: 0}  # of each term
+        self.tokens, self.token_starts = np.zeros(0, np.int32), np.zeros(1, np.int64)
+        self.utf8, self.byte_starts = np.zeros(0, np.uint8), np.zeros(1, np.int64)
+
+    def __len__(self) -> int:
+        return len(self.token_starts) - 1
+
+    def add(self, texts: list[str], analyzer: Analyzer) -> np.ndarray:
+        """Add texts, and return their part of `tokens`. If the analyzer raises, no text is added."""
+        words = chain.from_iterable(chain.from_iterable((analyzer.split(text), [_END]) for text in texts))
+        tokens = np.fromiter(map(_Numbering(self.numbers, analyzer.fold).__getitem__, words), np.int32)
+        if len(self.tokens) + len(tokens) > _MOST_WORDS:
+            raise ValueError(f"an index can hold at most {_MOST_WORDS:,} words")
+        encoded = [text.encode(errors="surrogatepass") for text in texts]
+        self.token_starts = np.append(self.token_starts, len(self.tokens) + 1 + np.flatnonzero(tokens == 0))
+        self.byte_starts = np.append(self.byte_starts, len(self.utf8) + _starts_of(list(map(len, encoded)))[1:])
+        self.tokens = np.append(self.tokens, tokens)
+        self.utf8 = np.append(self.utf8, np.frombuffer(b"".join(encoded), np.uint8))
+        vars(self).pop("_postings", None)
+        return tokens
+
+    def keep(self, is_kept: np.ndarray) -> None:
+        """Remove all but the texts that a mask chooses."""
+        words, sizes = np.diff(self.token_starts), np.diff(self.byte_starts)
+        self.tokens, self.token_starts = self.tokens[is_kept.repeat(words)], _starts_of(words[is_kept])
+        self.utf8, self.byte_starts = self.utf8[is_kept.repeat(sizes)], _starts_of(sizes[is_kept])
+        vars(self).pop("_postings", None)
+
+    def text(self, row: int) -> str:
+        """Return one text."""
+        return str(self.utf8.data[self.byte_starts[row] : self.byte_starts[row + 1]], "utf-8", "surrogatepass")
+
+    @cached_property
+    def _postings(self) -> tuple[np.ndarray, np.ndarray]:
+        """The positions in `tokens`, sorted by term, and where those of each term begin."""
+        # The compiled loops trust these arrays, which may have come from a file.
+        counts, ends = np.bincount(self.tokens), np.flatnonzero(self.tokens == 0) + 1
+        if (
+            len(counts) > len(self.numbers)
+            or not np.array_equal(self.token_starts, [0, *ends.tolist()])
+            or self.token_starts[-1] != len(self.tokens)
+        ):
+            raise ValueError("this index is damaged; build it again")
+        firsts = _starts_of(np.pad(counts, (0, len(self.numbers) - len(counts))))
+        return positions_by_word(self.tokens, firsts), firsts
+
+    def positions(self, terms: list[str]) -> np.ndarray:
+        """Return the positions in `tokens` of any of these terms, in order."""
+        positions, firsts = self._postings
+        parts = [positions[firsts[number] : firsts[number + 1]] for number in map(self.numbers.__getitem__, terms)]
+        return parts[0] if len(parts) == 1 else np.sort(np.concatenate([positions[:0], *parts]))
+
+    def matching_terms(self, term: str) -> list[str]:
+        """Return the indexed terms that a query's term matches: itself or, for a lone letter, the pairs with it."""
+        if is_lone_letter(term):
+            return [other for other in self.numbers if term in other]
+        return [term] if term in self.numbers else []
+
+
+class Query:
+    """The terms of one query, in order, and where a concordance has them."""
+
+    def __init__(self, concordance: Concordance, terms: list[str], stop_words: frozenset[str]) -> None:
+        self.concordance, self.terms = concordance, terms
+        self.matching = {term: concordance.matching_terms(term) for term in terms}
+        self.positions = {term: concordance.positions(matching) for term, matching in self.matching.items()}
+        self.keywords = [term for term in self.matching if term not in stop_words]
+        self.slot_of = {term: slot for slot, term in enumerate(self.matching, 1)}
+        slots = np.zeros(len(concordance.numbers), np.int32)
+        for term, matching in self.matching.items():
+            for other in matching:
+                slots[concordance.numbers[other]] = self.slot_of[term]
+        query = np.array([self.slot_of[term] for term in terms], np.int32)
+        self.matcher = Matcher(concordance.tokens, concordance.token_starts, slots, query)
+
+    def _add_to_holders(self, scores: np.ndarray, amount: float, first: int, length: int) -> None:
+        rarest = min(range(first, first + length), key=lambda place: len(self.positions[self.terms[place]]))
+        self.matcher.add_to_holders(scores, amount, first, length, rarest, self.positions[self.terms[rarest]])
+
+    def exact_scores(self) -> np.ndarray:
+        """Return how literally each document holds the query: 1 for all of it, word for word.
+
+        Short of that, it is the share of the query's pairs of adjacent words that the document holds, over
+        the number of pairs. A pair is much of a name, but says little about a long question.
+        """
+        whole, partial = np.zeros((2, len(self.concordance)), np.float32)
+        pairs = len(self.terms) - 1
+        if self.keywords or pairs > 0:  # one stop word is no title
+            self._add_to_holders(whole, 1, 0, len(self.terms))
+        for first in range(pairs if pairs > 1 and self.keywords else 0):
+            self._add_to_holders(partial, 1 / pairs**2, first, 2)
+        return np.maximum(whole, partial)
+
+    def snippets(self, rows: list[int], analyzer: Analyzer) -> list[str]:
+        """Return, for each of these documents, the passage that matches best, or else the start."""
+        weights = np.zeros(len(self.slot_of) + 1)
+        for term in self.keywords or self.slot_of:  # a rare word says more
+            weights[self.slot_of[term]] = np.log1p(len(self.concordance.tokens) / (1 + len(self.positions[term])))
+        passages = self.matcher.best_passages(rows, weights, _PASSAGE_WORDS)
+        return [_snippet(self.concordance.text(row), each, analyzer) for row, each in zip(rows, passages, strict=True)]
+
+
+def _snippet(text: str, passage: tuple[int, int] | None, analyzer: Analyzer) -> str:
+    """Return a part of `text` on one line, around the words from the first to the last of `passage`."""
+    if len(text) <= SNIPPET_LENGTH:
+        return _SPACES.sub(" ", text)
+    start = stop = 0
+    if passage:
+        spans = analyzer.spans(text, passage[1] + 1)
+        start, stop = int(spans[passage[0]][0]), int(spans[passage[1]][1])
+    spare = max(SNIPPET_LENGTH - (stop - start), 0)
+    begin = 0 if stop <= SNIPPET_LENGTH else min(start - spare // 3, len(text) - SNIPPET_LENGTH)
+    end = begin + SNIPPET_LENGTH
+    # Cut between words, where the script has spaces.
+    if begin and (space := text.find(" ", begin - 1, min(start, begin + _LONGEST_TRIM))) >= 0:
+        begin = space
+    if end < len(text) and (space := text.rfind(" ", max(stop, end - _LONGEST_TRIM), end + 1)) >= 0:
+        end = space
+    return " ".join(text[begin:end].split())
