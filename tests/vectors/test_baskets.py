@@ -26,7 +26,7 @@ def by_scipy(wv, basket, topn, history=None, repeats=False):
     return [item for item in ITEMS[np.argsort(distances)].tolist() if repeats or item not in known][:topn]
 
 
-OPTIONS = [{}, {"history": 1}, {"history": 3, "repeats": True}]
+OPTIONS = [{"history": None}, {"history": 1}, {"history": 3, "repeats": True}]
 
 
 @pytest.mark.parametrize("options", OPTIONS)
@@ -49,7 +49,8 @@ def test_the_hit_rate_is_scipys(wv, options, monkeypatch):
 
 
 def test_a_trained_model_beats_chance(model):
-    assert model.wv.evaluate_next_item(topic_sentences(300, seed=1, length=3), topn=23) > 0.8  # chance is 0.12
+    sessions = topic_sentences(300, seed=1, length=3)
+    assert model.wv.evaluate_next_item(sessions, 23) == model.wv.evaluate_next_item(sessions, 23, history=1) > 0.8
 
 
 @pytest.mark.parametrize(

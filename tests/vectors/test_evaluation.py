@@ -52,6 +52,8 @@ def assert_scores(wv, text, pairs, **options):
         ("Ratings for 2024\t\t\nexported\t2024-01-02\nword\tword\tscore\n" + CLEAN, "\t"),
         ("Wort 1\tWort 2\tUrteil\n" + CLEAN, "\t"),
         ("w1\tw2\tSimLex999\n" + CLEAN.replace("\ndog", "\nw1\tw2\tSimLex999\ndog"), "\t"),
+        ("score\tword1\tword2\n" + re.sub(r"(.*)\t(.*)", r"\2\t\1", CLEAN), "\t"),
+        ("\tword1\tword2\tPOS\tSimLex999\tSD(SimLex)\n" + re.sub(r"(.*)\t(.*)", r"0\t\1\tN\t\2\t1.5", CLEAN), "\t"),
         ("# cat\tcar\t9\n#cat\tcar\t9\n" + CLEAN + "  # the end", "\t"),
     ],
 )
@@ -59,7 +61,7 @@ def test_pairs_as_people_save_them_score_as_clean_ones(text, delimiter):
     assert_scores(vectors(), text, PAIRS, delimiter=delimiter)
 
 
-@pytest.mark.parametrize("before", ["", "word\tword\tscore\n", CLEAN])
+@pytest.mark.parametrize("before", ["", "word\tword\tscore\n", "word1\tword2\tscore\n", CLEAN])
 @pytest.mark.parametrize(
     "line",
     [

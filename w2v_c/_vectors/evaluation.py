@@ -3,7 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,12 @@ type Section = dict[str, Any]
 _CANDIDATES = 8  # a question's own three words, the answer, and room for those words in other letter cases
 
 
+def _first_rows(keys: list[Any], spell: Callable[[str], str]) -> dict[str, int]:
+    """Return the first row with each spelling of the keys."""
+    rows = range(len(keys) - 1, -1, -1)
+    return {spell(str(key)): row for key, row in zip(reversed(keys), rows, strict=True) if key is not None}
+
+
 class Lexicon:
     """Finds the row of a word from a file, among the first `count` keys.
 
@@ -31,16 +37,14 @@ class Lexicon:
 
     def __init__(self, wv: Store, count: int | None, ignore_case: bool) -> None:
         self.keys = wv.index_to_key[: None if count is None else check_integer("restrict_vocab", count, 0)]
-        self.ignore_case = ignore_case
-        self._rows_by = cache(self._first_rows)
-
-    def _first_rows(self, spell: Callable[[str], str]) -> dict[str, int]:
-        rows = range(len(self.keys) - 1, -1, -1)
-        return {spell(str(key)): row for key, row in zip(reversed(self.keys), rows, strict=True) if key is not None}
+        self.ignore_case, self._indices = ignore_case, wv.key_to_index
+        self._rows_by = cache(partial(_first_rows, self.keys))
 
     def row(self, word: str) -> int | None:
         """Return the row of `word`, or None if it is unknown."""
-        exact = self._rows_by(str)
+        if (row := self._indices.get(word)) is not None and row < len(self.keys):
+            return row
+        exact = self._rows_by(str)  # with integer keys as a file spells them
         if word not in exact:
             word = unicodedata.normalize("NFC", word)  # macOS tools may write an accent apart from its letter
         row = exact.get(word)
@@ -114,13 +118,17 @@ def score_pairs(
     """Return what `evaluate_word_pairs` does."""
     with naming_other_formats(source):
         pairs = read_pairs(source, delimiter, encoding, lexicon.knows)
+    row_of = cache(lexicon.row)
     ratings, similarities, unknown = [], [], 0
-    for *words, rating in pairs:
-        vectors = [wv.vectors[row] for word in words if (row := lexicon.row(str(word))) is not None]
-        unknown += len(vectors) < 2
-        if len(vectors) == 2 or count_unknown:
-            ratings.append(rating)
-            similarities.append(cosine(*vectors) if len(vectors) == 2 else 0.0)
+    for first, second, rating in pairs:
+        if (row := row_of(first)) is not None and (other := row_of(second)) is not None:
+            similarities.append(cosine(wv.vectors[row], wv.vectors[other]))
+        else:
+            unknown += 1
+            if not count_unknown:
+                continue
+            similarities.append(0.0)
+        ratings.append(rating)
     if len(ratings) < 2:
         raise ValueError(f"{name_of(source)}: only {len(ratings)} of its {len(pairs)} pairs have both words in {wv}")
     return stats.pearsonr(ratings, similarities), stats.spearmanr(ratings, similarities), 100 * unknown / len(pairs)

@@ -19,6 +19,7 @@ _UNIT_SEPARATOR = "\x1f"  # stands in for a delimiter of several characters, whi
 _RATING_COLUMN = re.compile(
     r"scor(e|ing)|rating|similarity|relatedness|simlex|human|gold|\b(sim|mean|value|label)\b", re.I
 )
+_WORD_COLUMN = re.compile(r"(word|w|term|token|concept|item)[ _-]?[12ab]", re.I)
 _MISSING = re.compile(r"n\.?/?[ad]\.?|nan|none|null|nil|missing|unknown|inf(inity)?|tbd", re.I)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -33,38 +34,42 @@ class Row(NamedTuple):
 
     where: str
     text: str
-    fields: list[str]
+    cells: list[str]
+    fields: list[str]  # the cells, but for empty ones at either end
 
 
 def _split(line: str, delimiter: str | None) -> list[str]:
-    """Return the fields of a line, without quotes, padding, or empty fields at either end."""
-    if delimiter is None or delimiter == " ":
-        line, delimiter = " ".join(line.split()), " "
-    elif len(delimiter) > 1 or delimiter in '"\r\n':
-        line, delimiter = line.replace(delimiter, _UNIT_SEPARATOR), _UNIT_SEPARATOR
-    fields = line.split(delimiter)  # stands if a quote mark is part of a word
-    for text in (line, re.sub(f'" +(?={re.escape(delimiter)})', '"', line)) if '"' in line else ():
-        with suppress(csv.Error):  # one line at a time, so that an open quote cannot swallow the next
-            fields = next(csv.reader([text.rstrip()], delimiter=delimiter, skipinitialspace=True, strict=True))
-            break
-    fields = [field.strip() for field in fields]
-    filled = [place for place, field in enumerate(fields) if field]
-    return fields[filled[0] : filled[-1] + 1] if filled else []
+    """Return the cells of a line, without quotes or padding."""
+    delimiter = None if delimiter == " " else delimiter
+    cells = line.split(delimiter)  # stands if there is no quote mark, or if it is part of a word
+    if '"' in line:
+        if delimiter is None or len(delimiter) > 1 or delimiter in '"\r\n':
+            delimiter = " " if delimiter is None else _UNIT_SEPARATOR
+            line = delimiter.join(cells)
+        for text in (line, re.sub(f'" +(?={re.escape(delimiter)})', '"', line)):
+            with suppress(csv.Error):  # one line at a time, so that an open quote cannot swallow the next
+                cells = next(csv.reader([text.rstrip()], delimiter=delimiter, skipinitialspace=True, strict=True))
+                break
+    return cells if delimiter is None else list(map(str.strip, cells))
 
 
 def _rows(source: Any, delimiter: str | None, encoding: str, is_known: IsKnown) -> Iterator[Row]:
     """Yield the rows of a file. `#` starts a comment, unless the word that it starts is known, as a hashtag may be."""
     name = name_of(source)
     for number, line in enumerate(read_lines(source, encoding), 1):
-        text, fields = line.strip(), _split(line, delimiter)
+        text, cells = line.strip(), _split(line, delimiter)
+        fields = cells
+        if "" in cells:
+            filled = [place for place, cell in enumerate(cells) if cell]
+            fields = cells[filled[0] : filled[-1] + 1] if filled else []
         if fields and not text.startswith("# ") and (not fields[0].startswith("#") or is_known(fields[0])):
-            yield Row(f"{name}, line {number}", text, fields)
+            yield Row(f"{name}, line {number}", text, cells, fields)
 
 
 def read_questions(source: Any, encoding: str, is_known: IsKnown) -> list[tuple[str, list[Question]]]:
     """Return the name and the questions of each section of a file."""
     sections: list[tuple[str, list[Question]]] = []
-    for where, text, fields in _rows(source, None, encoding, is_known):
+    for where, text, _, fields in _rows(source, None, encoding, is_known):
         # A question may start with a word such as ":)".
         if fields[0].startswith(":") and (len(fields) != 4 or fields[0] == ":"):
             sections.append((" ".join(fields).lstrip(":").strip(), []))
@@ -83,10 +88,28 @@ def read_questions(source: Any, encoding: str, is_known: IsKnown) -> list[tuple[
 
 def _as_number(text: str) -> float | None:
     try:
-        number = float(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
+        number = float(text.replace(",", ".") if "," in text and _DECIMAL_COMMA.fullmatch(text) else text)
     except ValueError:
         return None
     return number if math.isfinite(number) and "_" not in text else None
+
+
+def _chosen_columns(rows: list[Row]) -> list[Row]:
+    """Return `rows` cut down to (word, word, rating), if a header names those among other columns or in other order."""
+    for place, header in enumerate(rows):
+        words = [column for column, name in enumerate(header.cells) if _WORD_COLUMN.fullmatch(name)]
+        ratings = [column for column, name in enumerate(header.cells) if _RATING_COLUMN.match(name)]
+        if len(words) == 2 and len(ratings) == 1:
+            columns, width = words + ratings, len(header.cells)
+            return rows[:place] + [
+                row._replace(fields=[row.cells[column] for column in columns])
+                if len(row.cells) > max(columns) and not any(row.cells[width:])
+                else row._replace(fields=[row.text])
+                for row in rows[place:]
+            ]
+        if _as_number(header.fields[-1]) is not None and len(header.fields) >= 3:
+            break
+    return rows
 
 
 def _names_columns(row: Row) -> bool:
@@ -95,7 +118,7 @@ def _names_columns(row: Row) -> bool:
 
 def _is_heading(row: Row, is_known: IsKnown) -> bool:
     """Return whether a row above the first pair is a title or column names, and cannot be a damaged pair."""
-    if _PAIR_SPLIT_OTHERWISE.fullmatch(row.text):
+    if _PAIR_SPLIT_OTHERWISE.fullmatch(row.text) or row.text.count('"') % 2:
         return False
     words, rest = row.fields[:2], row.fields[2:]
     if len(words) == 2 and any(is_known(word) or _as_number(word) is not None for word in words):
@@ -116,11 +139,11 @@ def read_pairs(source: Any, delimiter: str | None, encoding: str, is_known: IsKn
     """Return the (word, word, rating) rows of a file, which may have a title and column names above them."""
     if delimiter == "":
         raise ValueError("delimiter is empty; pass None to split at white space")
-    rows = list(_rows(source, delimiter, encoding, is_known))
+    rows = _chosen_columns(list(_rows(source, delimiter, encoding, is_known)))
     ratings = [_as_number(row.fields[2]) if len(row.fields) == 3 and all(row.fields) else None for row in rows]
     first_pair = next((place for place, rating in enumerate(ratings) if rating is not None), len(rows))
     header = next((place for place in range(first_pair) if _names_columns(rows[place])), -1)
-    commas = [row for row in rows[first_pair:] if _DECIMAL_COMMA.fullmatch(row.fields[-1])]
+    commas = [row for row in rows[first_pair:] if "," in row.text and _DECIMAL_COMMA.fullmatch(row.fields[-1])]
     if commas and all(_THOUSANDS.fullmatch(row.fields[-1]) for row in commas):
         raise ValueError(
             f"{commas[0].where}: the comma in {commas[0].fields[-1]!r} could mark decimals or thousands; "

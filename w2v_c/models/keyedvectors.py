@@ -658,7 +658,7 @@ class KeyedVectors(SaveLoad):
         topn : int, default 10
             How many items to return.
         history : int, optional
-            Go by only the last so many known items. By default, by all.
+            Go by only the last so many known items. By default, by all. For what comes next in a long session, pass 1.
         repeats : bool, default False
             Let items of the basket be recommended again.
         among : list of str or int, optional
@@ -952,7 +952,8 @@ class KeyedVectors(SaveLoad):
         ----------
         pairs : path or file
             Lines of two words and a rating, such as 8.5 or 8,5. Fields may be quoted. A title and column names may
-            come first, and ``#`` starts a comment. Any other line is a `ValueError` that names it.
+            come first, and ``#`` starts a comment. Any other line is a `ValueError` that names it. Under names such
+            as ``word1``, ``word2`` and ``score``, the columns may be in any order, and among others.
         delimiter : str or None, default "\t"
             What separates the fields; None for any white space.
         encoding : str, default "utf8"
@@ -977,7 +978,7 @@ class KeyedVectors(SaveLoad):
         return scores
 
     def evaluate_next_item(
-        self, sessions: Iterable[Any], topn: int = 10, *, history: int | None = None, repeats: bool = False
+        self, sessions: Iterable[Any], topn: int = 10, *, history: int | None = 1, repeats: bool = False
     ) -> float:
         """Return the hit rate: how often `recommend`, given all but the last item of a session, names that item.
 
@@ -990,8 +991,8 @@ class KeyedVectors(SaveLoad):
             Sessions whose last items the vectors were not trained on. They are read once, in batches.
         topn : int, default 10
             How many items are recommended.
-        history : int, optional
-            As in `recommend`.
+        history : int or None, default 1
+            Recommend from only so many of the latest known items; None for all.
         repeats : bool, default False
             As in `recommend`. Without it, a last item that came earlier in its session is a miss.
 
