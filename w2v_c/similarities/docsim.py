@@ -1,96 +1,50 @@
-"""Cosines of a query with every document of a corpus that is held in memory."""
+"""Cosines of a query with every document of a corpus that is held in memory.
 
-import warnings
-from collections.abc import Iterator
+The other indexes are here too, under gensim's import path.
+"""
+
 from typing import Any
 
 import numpy as np
-import scipy
 
-from .._formats.saveload import SaveLoad
 from .._linalg import bags
-from .._support.arrays import unit_rows
-from .._support.threads import slices
-from ..matutils import full2sparse_clipped
+from ._base import MatrixIndex, documents_in_columns, is_mostly_unused
+from .sharded import Similarity
+from .softcosine import SoftCosineSimilarity
+from .wmd import WmdSimilarity
+
+__all__ = ["MatrixSimilarity", "Similarity", "SoftCosineSimilarity", "SparseMatrixSimilarity", "WmdSimilarity"]
 
 
-def _documents_in_columns(value: Any, features: int | None) -> Any:
-    """Here gensim takes a matrix with a document in each row; one that only fits the other way is turned."""
-    if not bags.is_matrix(value):
-        return value
-    if features is None:
-        raise ValueError("with a matrix, pass num_features, to say which way its documents lie")
-    if value.shape == (features, features):
-        advice = "if they are its columns, pass matutils.Sparse2Corpus(matrix) or Dense2Corpus(matrix)"
-        warnings.warn(f"taking the rows of this square matrix as the documents; {advice}", stacklevel=3)
-    return value if value.shape[1] != features == value.shape[0] else value.T
+class MatrixSimilarity(MatrixIndex):
+    """An index of cosines that holds its documents as a dense array, as suits topic vectors.
 
+    Parameters
+    ----------
+    corpus : iterable of list of (int, float), or matrix
+        Bags of words or vectors, read once; or a matrix with a document in each row.
+    num_best : int, optional
+        Answer with this many (position, cosine) pairs, instead of a cosine for each document.
+    dtype : numpy.dtype, default numpy.float32
+        The type of the stored numbers.
+    num_features : int, optional
+        The length of a vector. By default, one more than the largest id. A matrix needs it.
+    chunksize : int, default 256
+        How many queries are scored at once, in iteration and with `num_best`.
+    corpus_len : int, optional
+        Not needed: the documents are counted as they are read.
 
-class _Similarity(SaveLoad):
-    index: Any
-    maintain_sparsity = False
+    Attributes
+    ----------
+    index : numpy.ndarray
+        A row of length 1 for each document.
 
-    def __init__(self, num_best: int | None, chunksize: int, normalize: bool) -> None:
-        self.num_best, self.chunksize, self.normalize = num_best, chunksize, normalize
-
-    def __len__(self) -> int:
-        return self.index.shape[0]
-
-    def __str__(self) -> str:
-        return f"{type(self).__name__}<{len(self)} docs, {self.index.shape[1]} features>"
-
-    def _scores(self, batch: Any) -> Any:
-        batch = batch.astype(self.index.dtype)
-        if not bags.is_sparse(self.index):
-            return (batch.toarray() if bags.is_sparse(batch) else batch) @ self.index.T
-        scores = (self.index @ scipy.sparse.csr_matrix(batch).T).T
-        return scores.tocsr() if self.maintain_sparsity else scores.toarray()
-
-    def _query(self, query: Any, normalize: bool) -> Any:
-        features = self.index.shape[1]
-        is_one_row = bags.is_sparse(query) and query.shape[0] == 1 < features
-        if is_one_row or (isinstance(query, np.ndarray) and query.ndim == 1):
-            is_corpus, corpus = False, query.reshape(-1, 1)
-        elif isinstance(query, np.ndarray) or bags.is_sparse(query):
-            is_corpus, corpus = True, _documents_in_columns(query, features)
-        else:
-            is_corpus, query = bags.split_kind(query)
-            if not is_corpus:
-                vector = bags.as_dense(query, features)
-                return self.index @ (unit_rows(vector) if normalize else vector).astype(self.index.dtype)
-            corpus = query
-        batches = bags.batches(corpus, features, dense_ok=True)
-        scores = [self._scores(bags.unit_length(batch) if normalize else batch) for batch in batches]
-        if self.maintain_sparsity:
-            matrix = bags.stacked(scores, len(self))
-            return matrix if is_corpus else matrix.toarray()[0]
-        matrix = np.concatenate([np.zeros((0, len(self)), self.index.dtype), *scores])
-        return matrix if is_corpus else matrix[0]
-
-    def get_similarities(self, query: Any) -> Any:
-        """The dot products of a query, or of each of a corpus, with the documents."""
-        return self._query(query, normalize=False)
-
-    def _best(self, scores: Any) -> Any:
-        if self.num_best is None:
-            return scores
-        if bags.is_sparse(scores):
-            best = [full2sparse_clipped(row.toarray()[0], self.num_best) for row in scores]
-            return bags.widened(bags.from_pairs(best), len(self))
-        return full2sparse_clipped(scores, self.num_best) if scores.ndim == 1 else [self._best(row) for row in scores]
-
-    def __getitem__(self, query: Any) -> Any:
-        """The cosines of a query, or of each of a corpus; with `num_best`, the best (document, cosine) pairs."""
-        return self._best(self._query(query, self.normalize))
-
-    def __iter__(self) -> Iterator[Any]:
-        """The answer for each indexed document as the query."""
-        for part in slices(len(self), self.chunksize):
-            yield from self._best(self._scores(self.index[part]))
-
-
-class MatrixSimilarity(_Similarity):
-    """Holds the documents as a dense array, as suits topic vectors."""
+    Examples
+    --------
+    >>> index = MatrixSimilarity([[(0, 3), (1, 4)], [(1, 1)]])
+    >>> index[[(0, 1)]]
+    array([0.6, 0. ], dtype=float32)
+    """
 
     def __init__(
         self,
@@ -102,17 +56,62 @@ class MatrixSimilarity(_Similarity):
         corpus_len: int | None = None,
     ) -> None:
         super().__init__(num_best, chunksize, normalize=True)
-        batches = bags.batches(_documents_in_columns(corpus, num_features), num_features, dense_ok=True)
+        batches = bags.batches(documents_in_columns(corpus, num_features), num_features, dense_ok=True)
         parts = [bags.unit_length(batch).astype(dtype) for batch in batches]
         self.num_features = num_features or max((part.shape[1] for part in parts), default=0)
         if not self.num_features:
             raise ValueError("cannot index a corpus with no features; pass num_features, or documents with terms")
-        dense = [bags.widened(part, self.num_features).toarray() if bags.is_sparse(part) else part for part in parts]
-        self.index = np.concatenate([np.zeros((0, self.num_features), dtype), *dense])
+        if not num_features and is_mostly_unused(self.num_features, sum(part.size for part in parts)):
+            raise ValueError(
+                f"the largest term id is {self.num_features - 1:,}, and a dense index keeps that many numbers "
+                "for each document; use SparseMatrixSimilarity, or pass num_features if that is meant"
+            )
+        self.index = np.zeros((sum(part.shape[0] for part in parts), self.num_features), dtype)
+        stop = len(self.index)
+        while parts:  # each part is freed as it is copied
+            part = parts.pop()
+            stop, rows = stop - part.shape[0], self.index[stop - part.shape[0] : stop]
+            if bags.is_sparse(part):
+                bags.widened(part, self.num_features).toarray(out=rows)
+            else:
+                rows[:] = part
 
 
-class SparseMatrixSimilarity(_Similarity):
-    """Holds the documents as a CSR matrix, as suits TF-IDF vectors."""
+class SparseMatrixSimilarity(MatrixIndex):
+    """An index of cosines that holds its documents as a CSR matrix, as suits TF-IDF vectors.
+
+    Its memory follows the number of entries, however large the ids are.
+
+    Parameters
+    ----------
+    corpus : iterable of list of (int, float), or matrix
+        Bags of words, read once; or a matrix with a document in each row.
+    num_features, num_terms : int, optional
+        Two names for the length of a vector. By default, one more than the largest id. A matrix needs it.
+    num_docs, num_nnz : int, optional
+        Not needed: documents and entries are counted as they are read.
+    num_best : int, optional
+        Answer with this many (position, cosine) pairs, instead of a cosine for each document.
+    chunksize : int, default 500
+        How many queries are scored at once, in iteration and with `num_best`.
+    dtype : numpy.dtype, default numpy.float32
+        The type of the stored numbers.
+    maintain_sparsity : bool, default False
+        Answer a corpus of queries with a sparse matrix.
+    normalize_queries, normalize_documents : bool, default True
+        Scale them to length 1. With neither, the scores are dot products.
+
+    Attributes
+    ----------
+    index : scipy.sparse.csr_matrix
+        A row for each document.
+
+    Examples
+    --------
+    >>> index = SparseMatrixSimilarity([[(0, 3), (1, 4)], [(1, 1)]], num_best=1)
+    >>> index[[(1, 2)]]
+    [(1, 1.0)]
+    """
 
     def __init__(
         self,
@@ -131,5 +130,5 @@ class SparseMatrixSimilarity(_Similarity):
         super().__init__(num_best, chunksize, normalize_queries)
         self.maintain_sparsity = maintain_sparsity
         features = num_features or num_terms or getattr(corpus, "num_terms", None)
-        rows = bags.whole(_documents_in_columns(corpus, features), features)
+        rows = bags.whole(documents_in_columns(corpus, features), features)
         self.index = (bags.unit_length(rows) if normalize_documents else rows).astype(dtype)
