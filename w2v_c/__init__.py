@@ -5,7 +5,7 @@ from functools import partial
 from ._compat import absent as _absent
 
 # Lazy, so that `w2v --help` does not wait for NumPy.
-lazy from . import analysis, corpora, matutils, models, similarities, utils
+lazy from . import analysis, corpora, downloader, matutils, models, parsing, scripts, similarities, utils
 lazy from ._compat.patch import patch_gensim
 lazy from ._kernels import supported_kernels
 lazy from .models import FastText, KeyedVectors, Phrases, Word2Vec
@@ -18,9 +18,12 @@ __all__ = [
     "Word2Vec",
     "analysis",
     "corpora",
+    "downloader",
     "matutils",
     "models",
+    "parsing",
     "patch_gensim",
+    "scripts",
     "similarities",
     "supported_kernels",
     "utils",

@@ -1,0 +1,1 @@
+"""Converters at gensim's import paths. Each also runs with `python -m`."""
