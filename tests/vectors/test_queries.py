@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from w2v_c import FastText, KeyedVectors
-from w2v_c._vectors import search
+from w2v_c._vectors import queries, search
 from w2v_c.models.fasttext import FastTextKeyedVectors, load_facebook_vectors, save_facebook_model
 
 LETTERS = list("abcdefgh")
@@ -123,7 +123,9 @@ def test_one_query_ranks_as_scipy_does(rows, layout, threads, monkeypatch):
     assert [key for key, _ in wv.most_similar(query, topn=70)] == np.argsort(-cosines)[:70].tolist()
 
 
-def test_ties_keep_their_order_and_nan_is_left_out():
+@pytest.mark.parametrize("heap_limit", [0, 100])
+def test_ties_keep_their_order_and_nan_is_left_out(heap_limit, monkeypatch):
+    monkeypatch.setattr(queries, "_HEAP_LIMIT", heap_limit)
     wv = KeyedVectors(2)
     wv.add_vectors(LETTERS[:5], [[1, 0], [np.nan, 1], [0, 1], [2, 0], [4, 0]])
     assert wv.most_similar(np.array([1.0, 0])) == [("a", 1), ("d", 1), ("e", 1), ("c", 0)]

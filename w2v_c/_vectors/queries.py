@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from itertools import groupby, starmap
+from itertools import starmap
 from numbers import Real
 from operator import imul
 from typing import Any, NamedTuple
@@ -23,6 +23,10 @@ logger = logging.getLogger("w2v_c.models.keyedvectors")
 
 type Neighbours = list[tuple[Any, float]]
 type Query = tuple[np.ndarray, set[int]]  # a vector of length 1, and the rows to leave out of the answer
+
+# Few of a long query's own keys rank high, so a batch first leaves room for this many, and asks again if short.
+_FIRST_SPARE = 8
+_HEAP_LIMIT = 4096  # for more answers than this, and over an eighth of the rows, sorting them all beats a heap
 
 
 class Scope(NamedTuple):
@@ -151,7 +155,11 @@ def top_keys(wv: Store, scope: Scope, scores: np.ndarray, skip: set[int], topn: 
     """Return the `topn` keys with the highest scores, but for the rows in `skip`; for None, all the scores."""
     if topn is None:
         return scores
-    return _with_keys(wv, scope, best_places(scores, _candidates_needed(wv, topn, len(skip))), skip, topn)
+    count = _candidates_needed(wv, topn, len(skip))
+    if count <= _HEAP_LIMIT or 8 * count < len(scores):
+        return _with_keys(wv, scope, best_places(scores, count), skip, topn)
+    places = np.argsort(-scores, kind="stable")[: min(count, int(np.count_nonzero(~np.isnan(scores))))]
+    return _with_keys(wv, scope, zip(places.tolist(), scores[places].tolist(), strict=True), skip, topn)
 
 
 def neighbours(wv: Store, scope: Scope, query: Query, topn: int | None) -> Any:
@@ -161,17 +169,16 @@ def neighbours(wv: Store, scope: Scope, query: Query, topn: int | None) -> Any:
 
 def neighbours_of_each(wv: Store, scope: Scope, queries: Sequence[Query], topn: int) -> list[Neighbours]:
     """Return the answers to many queries, reading the vectors far fewer times than there are queries."""
-
-    def size_class(number: int) -> int:  # so that one query with many keys does not lengthen every ranking
-        return (len(queries[number][1]) // 32).bit_length()
-
     answers: list[Neighbours] = [[] for _ in queries]
-    for _, members in groupby(sorted(range(len(queries) if topn >= 1 else 0), key=size_class), size_class):
-        group = list(members)
-        count = _candidates_needed(wv, topn, max(len(queries[number][1]) for number in group))
-        scores, places = nearest(scope.vectors, np.stack([queries[number][0] for number in group]), count)
-        for number, *ranking in zip(group, places.tolist(), scores.tolist(), strict=True):
+    pending, spare = list(range(len(queries) if topn >= 1 else 0)), _FIRST_SPARE
+    while pending:
+        spare = min(spare, max(len(queries[number][1]) for number in pending))
+        directions = np.stack([queries[number][0] for number in pending])
+        scores, places = nearest(scope.vectors, directions, _candidates_needed(wv, topn, spare))
+        for number, *ranking in zip(pending, places.tolist(), scores.tolist(), strict=True):
             answers[number] = _with_keys(wv, scope, zip(*ranking, strict=True), queries[number][1], topn)
+        pending = [number for number in pending if len(answers[number]) < int(topn) and len(queries[number][1]) > spare]
+        spare *= 4
     return answers
 
 
@@ -251,5 +258,4 @@ def word_movers_distance(wv: Store, document1: Any, document2: Any, norm: bool) 
     vectors = [wv._vectors_of(list(bag)) for bag in bags]
     costs = cdist(*(map(unit_length, vectors) if norm else vectors))
     shares = (np.array(list(bag.values())) / bag.total() for bag in bags)
-    # At its default limit the solver stops short on long documents, and returns a cost that is too high.
-    return float(transport.emd2(*shares, costs, numItermax=max(100_000, 10 * costs.size)))
+    return float(transport.emd2(*shares, costs))
