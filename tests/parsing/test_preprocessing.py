@@ -1,5 +1,6 @@
 import gzip
 import string
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -62,8 +63,16 @@ def test_stems_follow_porters_later_rules():
     assert PorterStemmer().stem_documents(stems) == list(stems.values())
 
 
-def test_edits_to_the_stop_words_and_the_filters_take_effect(monkeypatch):
-    monkeypatch.setattr(preprocessing, "STOPWORDS", {"ponies"})
+def test_stems_equal_gensims_for_every_ending_of_three_letters():
+    theirs = pytest.importorskip("gensim.parsing").PorterStemmer()
+    words = [f"rational{''.join(end)}" for end in product(string.ascii_lowercase, repeat=3)] + ["navigator"]
+    assert PorterStemmer().stem_documents(words) == theirs.stem_documents(words)
+
+
+@pytest.mark.parametrize("kind", [set, frozenset])
+def test_edits_to_the_stop_words_and_the_filters_take_effect(kind, monkeypatch):
+    assert preprocess_string("the ponies running") == ["poni", "run"]
+    monkeypatch.setattr(preprocessing, "STOPWORDS", kind(["ponies"]))
     assert preprocess_string("the ponies running") == ["the", "run"]
     assert preprocessing.remove_stopwords("the ponies", iter(["the"])) == "ponies"
     last = preprocessing.DEFAULT_FILTERS.pop()

@@ -8,16 +8,20 @@ lazy import snowballstemmer
 
 from .._support.keys import as_tokens
 
+CACHED_WORDS = 1 << 17
+
 # Snowball follows the paper. Porter's own later code, which gensim's stems come from, also shortens these
 # endings after a stem that has a vowel and then a consonant.
 _LATER_ENDINGS = {"bli": "ble", "logi": "log"}
 _VOWEL_CONSONANT = re.compile("[aeiou][^aeiou]|[^aeiou]y[^aeiou]")
+# Every suffix of the algorithm ends in one of these, so other words are their own stems.
+_SUFFIX_ENDS = (*"seyi", "ed", "ing", "al", "ll", "ful", "er", "ator", "ic", "ant", "ent", "ion", "ou", "ism")
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(CACHED_WORDS)
 def _stem(word: str) -> str:
     word = word.lower()
-    if len(word) < 3:
+    if len(word) < 3 or not word.endswith(_SUFFIX_ENDS):
         return word
     stemmer = snowballstemmer.stemmer("porter")  # it holds the word, so threads cannot share one
     stem = stemmer.stemWord(word)

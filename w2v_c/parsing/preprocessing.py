@@ -7,13 +7,14 @@ import glob
 import re
 import string
 from collections.abc import Callable, Iterable, Set
+from functools import lru_cache
 from typing import Any
 
 lazy from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS as STOPWORDS
 
 from .._support.files import Path, name_of, read_bytes, reading
 from .._support.keys import as_tokens, unboxed
-from .porter import PorterStemmer, _stem
+from .porter import CACHED_WORDS, PorterStemmer, _stem
 
 RE_PUNCT = re.compile(f"[{re.escape(string.punctuation)}]+")
 RE_TAGS = re.compile("<[^>]+>")
@@ -264,11 +265,17 @@ DEFAULT_FILTERS: list[Callable[[str], str]] = [
 _FUSED_FILTERS = DEFAULT_FILTERS.copy()  # users edit the public list
 
 
+@lru_cache(maxsize=1)
+def _term_finder(stopwords: frozenset[str]) -> Callable[[str], str]:
+    """Return a cached function from a word to its stem, or to "" if it is a stop word or too short."""
+    return lru_cache(CACHED_WORDS)(lambda word: "" if len(word) < _MIN_LENGTH or word in stopwords else _stem(word))
+
+
 def _apply_fused_filters(text: str) -> list[str]:
     """Do the work of the default filters with one split, and one table in place of three regular expressions."""
     data = strip_tags(text.lower()).encode(errors="surrogatepass")
     words = data.translate(_PUNCTUATION_TO_SPACE, b"0123456789").decode(errors="surrogatepass").split()
-    return [_stem(word) for word in remove_stopword_tokens(words) if len(word) >= _MIN_LENGTH]
+    return list(filter(None, map(_term_finder(STOPWORDS), words)))
 
 
 def preprocess_string(s: str | bytes, filters: Iterable[Callable[[str], str]] = DEFAULT_FILTERS) -> list[str]:
@@ -294,7 +301,7 @@ def preprocess_string(s: str | bytes, filters: Iterable[Callable[[str], str]] = 
     ['The', 'ponies']
     """
     text = _as_text(s)
-    if filters == _FUSED_FILTERS:
+    if filters == _FUSED_FILTERS and isinstance(STOPWORDS, frozenset):
         return _apply_fused_filters(text)
     for apply in filters:
         text = apply(text)

@@ -146,24 +146,28 @@ def expanded(documents: Any, term_rows: Any) -> Any:
     return narrow.astype(float, copy=False) @ term_rows[terms]
 
 
-def squared_scales(documents: Any, matrix: Any, normalization: Normalization) -> np.ndarray:
-    """Return the square of what each row x is divided by: x S x, or to "maintain" its length, x S x / x x."""
-    squares = np.ones(documents.shape[0])
+def _divisors(soft: Any, plain: Any, normalization: Normalization) -> Any:
+    """Return the square of what each x is divided by, given its x S x and x x. An empty x is to score 0."""
     if not normalization:
-        return squares
-    for part in slices(len(squares), _EXPANDED_AT_ONCE):
-        rows = documents[part].astype(float)
-        products = rows.multiply(expanded(rows, matrix.T)).tocsr()  # x S x is the same for the transpose
-        squares[part] = bags.row_sums(products, products.data)
-        if normalization == "maintain":
-            plain = rows.multiply(rows).tocsr()
-            squares[part] /= np.maximum(bags.row_sums(plain, plain.data), np.finfo(float).tiny)
-    if (squares < 0).any():
+        return np.ones_like(soft)
+    if (soft < 0).any():
         raise ValueError(
             "a document has a negative squared length, so the term matrix is not positive definite; "
             "build it with dominant=True"
         )
-    return np.where(squares == 0, np.inf, squares)  # an empty document scores 0
+    squares = np.where(soft == 0, np.inf, soft)
+    return squares / np.where(plain == 0, 1, plain) if normalization == "maintain" else squares
+
+
+def squared_scales(documents: Any, matrix: Any, normalization: Normalization) -> np.ndarray:
+    """Return the square of what each row is divided by."""
+    soft, plain = np.zeros((2, documents.shape[0]))
+    for part in slices(len(soft), _EXPANDED_AT_ONCE) if normalization else ():
+        rows = documents[part].astype(float)
+        for sums, other in ((soft, expanded(rows, matrix.T)), (plain, rows)):  # the transpose has the same x S x
+            products = rows.multiply(other)
+            sums[part] = bags.row_sums(products, products.data)
+    return _divisors(soft, plain, normalization)
 
 
 class SparseTermSimilarityMatrix(SaveLoad):
@@ -260,6 +264,8 @@ class SparseTermSimilarityMatrix(SaveLoad):
             If a document that is to be scaled has x S x below 0.
         """
         normalized, order = check_normalized(normalized), self.matrix.shape[0]
+        if type(X) is type(Y) is list and not (bags.split_kind(X)[0] or bags.split_kind(Y)[0]):
+            return self._product_of_bags(X, Y, normalized)
         kinds, batches = zip(*(query_batches(side, order, dense_ok=False) for side in (X, Y)), strict=True)
         left, right = (bags.stacked(side, order) for side in batches)
         if left.nnz + order < right.nnz:  # expanding the smaller side repays turning the matrix
@@ -272,3 +278,13 @@ class SparseTermSimilarityMatrix(SaveLoad):
             products.data.clip(-1, 1, out=products.data)
         products = products.astype(self.matrix.dtype)
         return products if all(kinds) else products.todense() if any(kinds) else products[0, 0]
+
+    def _product_of_bags(self, X: bags.Bag, Y: bags.Bag, normalized: tuple[Normalization, Normalization]) -> Any:
+        """Return `inner_product` of two bags, several times as fast as by sparse matrices of one row."""
+        entries = [bags.entries_of(bag, self.matrix.shape[0]) for bag in (X, Y)]
+        terms = np.union1d(entries[0][0], entries[1][0])
+        pair = np.array([np.bincount(terms.searchsorted(ids), weights, len(terms)) for ids, weights in entries], float)
+        soft, plain = pair @ (self.matrix[:, terms] @ pair.T)[terms], pair @ pair.T
+        first, second = (_divisors(soft[side, side], plain[side, side], normalized[side]) for side in (0, 1))
+        product = soft[0, 1] / np.sqrt(first * second)
+        return self.matrix.dtype.type(min(max(product, -1), 1) if normalized == (True, True) else product)
