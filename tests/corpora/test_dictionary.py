@@ -57,6 +57,11 @@ def test_counts_that_a_text_file_lacks_are_not_taken_for_zero():
             call()
 
 
+def test_an_empty_file_is_no_dictionary():
+    with pytest.raises(ValueError, match="is empty"):
+        Dictionary.load_from_text(io.BytesIO(b"\n"))
+
+
 def test_a_new_token_never_takes_a_special_tokens_id():
     dictionary = Dictionary(TEXTS)
     dictionary.patch_with_special_tokens({"<pad>": 7})
@@ -76,7 +81,7 @@ def test_any_dictionary_comes_back_from_text_however_its_lines_end(documents, en
 @EXAMPLES
 @given(st.lists(st.lists(st.sampled_from(["0", "1", "a", " ", "", "-1", "²", "1.5", "9" * 5000]), max_size=4)))
 def test_each_line_of_any_text_is_read_or_named(rows):
-    lines = ["\t".join(row) for row in rows]
+    lines = ["\t".join(row) for row in rows] + ["7\tlast\t1"]
     try:
         loaded = Dictionary.load_from_text(io.StringIO("\n".join(lines)))
     except (ValueError, KeyError) as error:

@@ -72,19 +72,29 @@ def count_tokens(list tokens, dict ids):
         PyMem_Free(found)
 
 
-def pairs_to_arrays(list documents):
-    """The CSR arrays (weights, ids, row starts) for lists of (id, weight) pairs. The ids are floats, unchecked."""
-    cdef list document
-    cdef Py_ssize_t count = 0, row = 0, total = sum(map(len, documents))
-    indptr_array, ids_array, data_array = np.zeros(len(documents) + 1, np.int64), np.empty(total), np.empty(total)
-    cdef int64_t[::1] indptr = indptr_array
+cdef with_room(array):
+    larger = np.empty(4 * len(array))  # pages that are never written take no memory
+    larger[:len(array)] = array
+    return larger
+
+
+def pairs_to_arrays(documents):
+    """The CSR arrays (weights, ids, row starts) for bags of (id, weight) pairs. The ids are floats, unchecked."""
+    cdef list pairs, starts = [0]
+    cdef Py_ssize_t count = 0
+    ids_array, data_array = np.empty(256), np.empty(256)
     cdef double[::1] ids = ids_array, data = data_array
     for document in documents:
-        for term, weight in document:
-            if count == total:
-                raise RuntimeError("a document changed while it was being read")
-            ids[count], data[count] = term, weight
-            count += 1
-        row += 1
-        indptr[row] = count
-    return data_array[:count], ids_array[:count], indptr_array
+        try:
+            pairs = document if type(document) is list else list(document)
+            for term, weight in pairs:
+                if count == ids.shape[0]:
+                    ids_array, data_array = with_room(ids_array), with_room(data_array)
+                    ids, data = ids_array, data_array
+                ids[count], data[count] = term, weight
+                count += 1
+        except (TypeError, ValueError) as error:
+            raise TypeError(
+                f"a document must be a list of (id, weight) pairs, as from Dictionary.doc2bow: {error}") from None
+        starts.append(count)
+    return data_array[:count], ids_array[:count], np.array(starts, np.int64)

@@ -62,6 +62,8 @@ def bags_of(batch: Any, eps: float = 1e-9) -> Iterator[Bag]:
 
 def split_kind(value: Any) -> tuple[bool, Any]:
     """Return whether `value` is a corpus rather than one bag, and what to read in place of `value`."""
+    if type(value) is list and value and type(value[0]) is tuple and value[0] and type(value[0][0]) is int:
+        return False, value  # the commonest call, without the slow checks below
     if isinstance(value, MatrixCorpus) or is_sparse(value):
         return True, value
     if isinstance(value, str) or not is_iterable(value):
@@ -80,22 +82,17 @@ def _is_pair(item: Any) -> bool:
     )
 
 
-def _arrays_of(documents: list[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    try:
-        weights, ids, starts = pairs_to_arrays([each if type(each) is list else list(each) for each in documents])
-    except (TypeError, ValueError) as error:
-        raise TypeError(
-            f"a document must be a list of (id, weight) pairs, as from Dictionary.doc2bow: {error}"
-        ) from None
+def _arrays_of(documents: Iterable[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    weights, ids, starts = pairs_to_arrays(documents)
     if (bad := ~((ids >= 0) & (ids <= MAX_TERM_ID) & (ids == np.floor(ids)))).any():
         raise ValueError(f"the term id {ids[bad][0]:.15g} is not a whole number from 0 to {MAX_TERM_ID:,}")
     return weights, ids.astype(np.int32), starts
 
 
-def from_pairs(documents: list[Any]) -> Any:
+def from_pairs(documents: Iterable[Any]) -> Any:
     """Return bags as a CSR matrix with a row for each. A term that stands twice in a bag gets the sum."""
     weights, ids, starts = _arrays_of(documents)
-    batch = scipy.sparse.csr_matrix((weights, ids, starts), shape=(len(documents), int(ids.max(initial=-1)) + 1))
+    batch = scipy.sparse.csr_matrix((weights, ids, starts), shape=(len(starts) - 1, int(ids.max(initial=-1)) + 1))
     batch.sum_duplicates()  # two words of one document may hash to one id
     return batch
 
@@ -123,13 +120,6 @@ def _check_range(ids: np.ndarray, terms: int) -> None:
         raise ValueError(f"the term id {highest} is out of range: there are {terms} terms, numbered from 0")
 
 
-def _copied(document: Any) -> Any:
-    """Copy a document as it is read, since a generator may fill and yield the same one again."""
-    if type(document) is list or is_vector(document):
-        return document.copy()
-    return list(document) if isinstance(document, Iterator) else document
-
-
 def _unchecked_batches(corpus: Any) -> Iterator[Any]:
     if isinstance(corpus, MatrixCorpus) and type(corpus).__iter__ is MatrixCorpus.__iter__:
         yield from corpus._batches()
@@ -137,12 +127,14 @@ def _unchecked_batches(corpus: Any) -> Iterator[Any]:
         rows = corpus.T.tocsr() if is_sparse(corpus) else corpus.T
         yield from (rows[part] for part in slices(rows.shape[0], BATCH))
     else:
-        documents = iter(corpus) if type(corpus) in (list, tuple) else map(_copied, corpus)
-        while batch := list(islice(documents, BATCH)):
-            if is_vector(batch[0]):
-                yield np.stack(batch)
+        documents = iter(corpus)
+        for first in documents:
+            # Each document is read before the next is asked for, as a generator may fill and yield the same one.
+            batch = chain([first], islice(documents, BATCH - 1))
+            if is_vector(first):
+                yield np.stack(list(map(np.array, batch)))
             else:
-                yield scipy.sparse.vstack(batch, format="csr") if is_sparse(batch[0]) else from_pairs(batch)
+                yield scipy.sparse.vstack(list(batch), format="csr") if is_sparse(first) else from_pairs(batch)
 
 
 def batches(corpus: Any, terms: int | None = None, dense_ok: bool = False) -> Iterator[Any]:

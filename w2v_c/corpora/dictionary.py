@@ -376,6 +376,7 @@ class Dictionary(SaveLoad, Mapping[int, str]):
         result, name = cls(), name_of(fname)
         with naming_other_formats(fname, "dictionary"):
             lines = ((number, line) for number, line in enumerate(read_lines(fname), 1) if line.strip())
+            place = None
             for place, (number, line) in enumerate(lines):
                 if place == 0 and re.fullmatch(_NUMBER, line):
                     result.num_docs = int(line)
@@ -385,6 +386,8 @@ class Dictionary(SaveLoad, Mapping[int, str]):
                     raise KeyError(f"{name}, line {number}: its token or its id is there twice")
                 else:
                     result.token2id[entry[2]], result.dfs[int(entry[1])] = int(entry[1]), int(entry[3])
+        if place is None:
+            raise ValueError(f"{name} is empty; even a dictionary of no tokens has its number of documents")
         result.num_nnz = sum(result.dfs.values())
         return result
 

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from .._formats import registry
 from .._formats.saveload import SaveLoad
 from .._linalg import bags
 from .._support.checks import check_integer, check_workers
 from .._support.limits import MAX_TERM_ID, MAX_VECTOR_SIZE
 from ..matutils import Dense2Corpus, Sparse2Corpus, argsort, full2sparse
+from ..utils import FakeDict
 
 logger = logging.getLogger(__name__)
 
@@ -79,22 +81,13 @@ class TransformedCorpus(bags.MatrixCorpus):
         return self.obj._apply(self.corpus[docno], **self._options)
 
 
-class NumberedTerms(SaveLoad, Mapping[int, str]):
-    """The `id2word` of a model that was given none."""
+class NumberedTerms(SaveLoad, FakeDict):
+    """The `id2word` of a model that was given none: a `FakeDict` that can be saved."""
 
-    def __init__(self, count: int) -> None:
-        self.count = count
 
-    def __getitem__(self, term: int) -> str:
-        if not 0 <= term < self.count:
-            raise KeyError(term)
-        return str(term)
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(range(self.count))
-
-    def __len__(self) -> int:
-        return self.count
+@registry.migration(NumberedTerms, to_version=2)
+def _rename_count(state: dict[str, Any]) -> None:
+    state["num_terms"] = state.pop("count")
 
 
 class TopicModel(Transformation):
@@ -108,10 +101,10 @@ class TopicModel(Transformation):
             raise ValueError("pass a corpus or id2word, to say how many terms there are")
         self.num_topics = check_integer("num_topics", num_topics, 1, MAX_VECTOR_SIZE)
         self.workers, self.id2word = check_workers(workers), id2word
-        if id2word is None or isinstance(id2word, NumberedTerms):
-            self.num_terms = len(id2word or ())
+        if isinstance(id2word, FakeDict):
+            self.num_terms, self.id2word = len(id2word), NumberedTerms(len(id2word))
         else:
-            self.num_terms = int(max(id2word.keys(), default=-1)) + 1
+            self.num_terms = 0 if id2word is None else int(max(id2word.keys(), default=-1)) + 1
 
     def __str__(self) -> str:
         return f"{type(self).__name__}<num_terms={self.num_terms}, num_topics={self.num_topics}>"
