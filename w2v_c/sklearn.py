@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from itertools import compress
 from typing import Any, Self
 
@@ -152,7 +152,8 @@ class EmbeddingVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
             Raw texts, or lists of tokens, which are used as they are.
         """
         check_is_fitted(self)
-        return self._finished(self._pooled(*_count(self._documents(X, self.vectors_), self.vectors_)))
+        documents = self._documents(X, None if self.vectors is None else self.vectors_)
+        return self._finished(self._pooled(*_count(documents, self.vectors_)))
 
     def _fit(self, X: Any) -> np.ndarray:
         """Fit, and return the pooled vectors of `X`."""
@@ -187,11 +188,11 @@ class EmbeddingVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
             pooled[has_words] -= centre
         return pooled
 
-    def _documents(self, X: Any, wv: KeyedVectors | None) -> Iterable[list[Any]]:
+    def _documents(self, X: Any, pretrained: KeyedVectors | None) -> Iterable[list[Any]]:
         """Yield the tokens of each text."""
-        split, spell = TERMS.words, cache(folded)
-        if self.vectors is not None and wv is not None:
-            split, spell = lambda text: ALPHANUMERIC.words(composed(text)), cache(lambda word: _spelling_in(wv, word))
+        splitter, spell = (
+            (TERMS, cache(folded)) if pretrained is None else (ALPHANUMERIC, cache(partial(_key_for, pretrained)))
+        )
         for number, text in enumerate(_texts_of(X)):
             if not isinstance(text, str):
                 if isinstance(text, bytes) or not is_iterable(text):
@@ -200,7 +201,7 @@ class EmbeddingVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
             elif self.tokenizer is not None:
                 yield as_tokens(self.tokenizer(text), "what tokenizer returns")
             else:
-                yield list(map(spell, split(text)))
+                yield list(map(spell, splitter.words(composed(text))))
 
     def _train(self, documents: list[list[Any]]) -> KeyedVectors:
         enough = min(max(_WORDS_TRAINED // sum(map(len, documents)), _FEWEST_EPOCHS), _MOST_EPOCHS)
@@ -255,7 +256,7 @@ def _texts_of(X: Any) -> Iterable[Any]:
     return unboxed(X)
 
 
-def _spelling_in(wv: KeyedVectors, word: str) -> str:
+def _key_for(wv: KeyedVectors, word: str) -> str:
     """Return the first spelling of `word` that is a key. Failing that, subword vectors get it in lower case."""
     return next((each for each in (word, lowered(word), folded(word)) if each in wv.key_to_index), lowered(word))
 

@@ -1,5 +1,8 @@
 import numpy as np
 
+def sum_rows(
+    indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, rows: np.ndarray, weights: np.ndarray, width: int
+) -> np.ndarray: ...
 def positions_by_word(tokens: np.ndarray, firsts: np.ndarray) -> np.ndarray: ...
 
 class Matcher:

@@ -4,9 +4,27 @@
 distinct words from 1; `slots` gives that number for each id, or 0.
 """
 
+cimport cython
 from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
+
+ctypedef fused index_t:
+    int32_t
+    int64_t
+
+
+def sum_rows(const index_t[::1] indptr, const index_t[::1] indices, const float[::1] data, const Py_ssize_t[::1] rows,
+             const float[::1] weights, Py_ssize_t width):
+    """The weighted sum of some rows of a CSR matrix. SciPy takes longer to set that up than to do it."""
+    sums_array = np.zeros(width, np.float32)
+    cdef float[::1] sums = sums_array
+    cdef Py_ssize_t i, entry
+    with cython.boundscheck(True):  # the matrix may have come from a file
+        for i in range(rows.shape[0]):
+            for entry in range(indptr[rows[i]], indptr[rows[i] + 1]):
+                sums[indices[entry]] += weights[i] * data[entry]
+    return sums_array
 
 
 def positions_by_word(const int32_t[::1] tokens, const int64_t[::1] firsts):
@@ -80,7 +98,8 @@ cdef class Matcher:
             begin, end = self.starts[document], self.starts[document + 1] - 1
             best, best_start, best_last = 0, 0, 0
             for start in range(begin, end):
-                if self.slots[self.tokens[start]] == 0:
+                slot = self.slots[self.tokens[start]]
+                if slot == 0 or (weights[slot] == 0 and self.slots[self.tokens[start + 1]] == 0):
                     continue
                 weight, place, run, longest = 0, 0, 0, 0
                 for at in range(start, min(start + width, end)):

@@ -1,35 +1,25 @@
 """The texts of an index and the position of every word in them, for exact matches and snippets."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from .._formats.saveload import SaveLoad
 from .._kernels.concordance import Matcher, positions_by_word
+from .._kernels.tokens import TokenTable
 from .._text.splitting import is_lone_letter
+from ..corpora.sources import in_batches
 from ._terms import Analyzer
 
 SNIPPET_LENGTH = 200  # characters
 _PASSAGE_WORDS = 20  # about as many as fit in a snippet, with some to spare on both sides
 _LONGEST_TRIM = 20  # characters that a snippet gives up to begin or end with a whole word
+_MOST_PAIRS = 32  # in a longer query, a pair would add less than 0.001 to a score
 _MOST_WORDS = 2**31 - 1
 _END = ""  # the word, numbered 0, that follows each document
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
-
-
-class _Numbering(dict[str, int]):
-    """Gives each word as it is written the number of its term, and folds each spelling only once."""
-
-    def __init__(self, numbers: dict[str, int], fold: Callable[[str], str]) -> None:
-        self.numbers, self.fold = numbers, fold
-        self[_END] = 0
-
-    def __missing__(self, word: str) -> int:
-        number = self[word] = self.numbers.setdefault(self.fold(word) or word, len(self.numbers))
-        return number
 
 
 def _starts_of(lengths: Iterable[int] | np.ndarray) -> np.ndarray:
@@ -51,8 +41,11 @@ class Concordance(SaveLoad):
 
     def add(self, texts: list[str], analyzer: Analyzer) -> np.ndarray:
         """Add texts, and return their part of `tokens`. If the analyzer raises, no text is added."""
-        words = chain.from_iterable(chain.from_iterable((analyzer.split(text), [_END]) for text in texts))
-        tokens = np.fromiter(map(_Numbering(self.numbers, analyzer.fold).__getitem__, words), np.int32)
+        table, numbers = TokenTable(), self.numbers
+        ids = np.concatenate([self.tokens[:0], *map(table.encode_lists, in_batches(map(analyzer.split, texts)))])
+        terms = (analyzer.fold(word) or word for word in table.keys(np.arange(len(table))))
+        # The table ends each text with -1, which picks the final 0.
+        tokens = np.array([*(numbers.setdefault(term, len(numbers)) for term in terms), 0], np.int32)[ids]
         if len(self.tokens) + len(tokens) > _MOST_WORDS:
             raise ValueError(f"an index can hold at most {_MOST_WORDS:,} words")
         encoded = [text.encode(errors="surrogatepass") for text in texts]
@@ -88,6 +81,11 @@ class Concordance(SaveLoad):
         firsts = _starts_of(np.pad(counts, (0, len(self.numbers) - len(counts))))
         return positions_by_word(self.tokens, firsts), firsts
 
+    def occurrences(self, numbers: np.ndarray) -> np.ndarray:
+        """Return how often the terms with these numbers occur."""
+        firsts = self._postings[1]
+        return firsts[numbers + 1] - firsts[numbers]
+
     def positions(self, terms: list[str]) -> np.ndarray:
         """Return the positions in `tokens` of any of these terms, in order."""
         positions, firsts = self._postings
@@ -106,40 +104,43 @@ class Query:
 
     def __init__(self, concordance: Concordance, terms: list[str], stop_words: frozenset[str]) -> None:
         self.concordance, self.terms = concordance, terms
-        self.matching = {term: concordance.matching_terms(term) for term in terms}
-        self.positions = {term: concordance.positions(matching) for term, matching in self.matching.items()}
-        self.keywords = [term for term in self.matching if term not in stop_words]
-        self.slot_of = {term: slot for slot, term in enumerate(self.matching, 1)}
+        self.slot_of = {term: slot for slot, term in enumerate(dict.fromkeys(terms), 1)}
+        self.matching = {term: concordance.matching_terms(term) for term in self.slot_of}
+        self.keywords = [term for term in self.slot_of if term not in stop_words]
+        numbers = np.array([concordance.numbers[each] for terms in self.matching.values() for each in terms], np.intp)
+        owners = np.arange(1, len(self.slot_of) + 1).repeat([len(terms) for terms in self.matching.values()])
         slots = np.zeros(len(concordance.numbers), np.int32)
-        for term, matching in self.matching.items():
-            for other in matching:
-                slots[concordance.numbers[other]] = self.slot_of[term]
-        query = np.array([self.slot_of[term] for term in terms], np.int32)
-        self.matcher = Matcher(concordance.tokens, concordance.token_starts, slots, query)
+        slots[numbers] = owners
+        self.occurrences = np.bincount(owners, concordance.occurrences(numbers), len(self.slot_of) + 1)  # of each slot
+        self.query = np.array([self.slot_of[term] for term in terms], np.int32)
+        self.matcher = Matcher(concordance.tokens, concordance.token_starts, slots, self.query)
 
     def _add_to_holders(self, scores: np.ndarray, amount: float, first: int, length: int) -> None:
-        rarest = min(range(first, first + length), key=lambda place: len(self.positions[self.terms[place]]))
-        self.matcher.add_to_holders(scores, amount, first, length, rarest, self.positions[self.terms[rarest]])
+        rarest = first + int(self.occurrences[self.query[first : first + length]].argmin())
+        positions = self.concordance.positions(self.matching[self.terms[rarest]])
+        self.matcher.add_to_holders(scores, amount, first, length, rarest, positions)
 
     def exact_scores(self) -> np.ndarray:
         """Return how literally each document holds the query: 1 for all of it, word for word.
 
         Short of that, it is the share of the query's pairs of adjacent words that the document holds, over
         the number of pairs. A pair is much of a name, but says little about a long question.
+        Two stop words say nothing, and would take longest to find.
         """
         whole, partial = np.zeros((2, len(self.concordance)), np.float32)
         pairs = len(self.terms) - 1
         if self.keywords or pairs > 0:  # one stop word is no title
             self._add_to_holders(whole, 1, 0, len(self.terms))
-        for first in range(pairs if pairs > 1 and self.keywords else 0):
-            self._add_to_holders(partial, 1 / pairs**2, first, 2)
+        for first in range(pairs if 1 < pairs <= _MOST_PAIRS else 0):
+            if any(term in self.keywords for term in self.terms[first : first + 2]):
+                self._add_to_holders(partial, 1 / pairs**2, first, 2)
         return np.maximum(whole, partial)
 
     def snippets(self, rows: list[int], analyzer: Analyzer) -> list[str]:
         """Return, for each of these documents, the passage that matches best, or else the start."""
-        weights = np.zeros(len(self.slot_of) + 1)
-        for term in self.keywords or self.slot_of:  # a rare word says more
-            weights[self.slot_of[term]] = np.log1p(len(self.concordance.tokens) / (1 + len(self.positions[term])))
+        weights = np.zeros(len(self.occurrences))
+        slots = [self.slot_of[term] for term in self.keywords or self.slot_of]
+        weights[slots] = np.log1p(len(self.concordance.tokens) / (1 + self.occurrences[slots]))  # a rare word says more
         passages = self.matcher.best_passages(rows, weights, _PASSAGE_WORDS)
         return [_snippet(self.concordance.text(row), each, analyzer) for row, each in zip(rows, passages, strict=True)]
 

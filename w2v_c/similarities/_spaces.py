@@ -1,6 +1,6 @@
 """The latent spaces in which `DocumentIndex` compares a query with documents.
 
-Each gives `documents(counts)`, a row for each row of a matrix, and `query(bag, size)`, one such row.
+Each gives `documents(counts)`, a row for each row of a matrix, and `query(bag)`, one such row.
 """
 
 import math
@@ -16,12 +16,11 @@ from ..corpora import Dictionary
 from ..models import TfidfModel, Word2Vec
 
 
-def weighted(bag: Bag, tfidf: TfidfModel) -> Bag:
-    """Return `tfidf[bag]` for the scheme "ltc". That call builds matrices, which take longer than the whole search."""
+def weighted(bag: Bag, tfidf: TfidfModel) -> tuple[np.ndarray, np.ndarray]:
+    """Return the ids and weights of `tfidf[bag]`, for the scheme "ltc". That call would outlast the whole search."""
     idfs = tfidf.idfs or {}
     weights = {term: (1 + math.log2(count)) * idfs[term] for term, count in bag if idfs.get(term)}
-    length = math.hypot(*weights.values())
-    return [(term, weight / length) for term, weight in weights.items()]
+    return np.array(list(weights), np.intp), unit_rows(np.array(list(weights.values()), np.float32))
 
 
 class _Topics(SaveLoad):
@@ -37,8 +36,9 @@ class _Topics(SaveLoad):
     def documents(self, counts: Any) -> np.ndarray:
         return unit_rows(self.model._transform(self._weights(counts)))
 
-    def query(self, bag: Bag, size: int) -> np.ndarray:
-        return unit_rows(bags.as_dense(self.model[weighted(bag, self.tfidf)], size))
+    def query(self, bag: Bag) -> np.ndarray:
+        terms, weights = weighted(bag, self.tfidf)
+        return unit_rows(weights @ self.model._topic_matrix()[terms])
 
 
 class _Aspects(_Topics):
@@ -50,7 +50,7 @@ class _Aspects(_Topics):
     def documents(self, counts: Any) -> np.ndarray:
         return np.sqrt(self.model._transform(self._weights(counts)))
 
-    def query(self, bag: Bag, size: int) -> np.ndarray:
+    def query(self, bag: Bag) -> np.ndarray:
         return self.documents(bags.from_pairs([bag]))[0]
 
 
@@ -77,8 +77,8 @@ class _DualEmbedding(SaveLoad):
         centroids = unit_rows(self._weights(counts) @ self.outputs)
         return unit_rows(centroids - self.centre) * centroids.any(axis=1, keepdims=True)
 
-    def query(self, bag: Bag, size: int) -> np.ndarray:
-        terms, weights = bags.entries_of(weighted(bag, self.tfidf), len(self.inputs))
+    def query(self, bag: Bag) -> np.ndarray:
+        terms, weights = weighted(bag, self.tfidf)
         return weights @ self.inputs[terms] / (weights.sum() or 1)
 
 

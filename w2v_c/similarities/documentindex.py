@@ -12,6 +12,7 @@ import scipy
 from .._formats import registry
 from .._formats.saveload import SaveLoad
 from .._kernels.bags import count_ids
+from .._kernels.concordance import sum_rows
 from .._linalg import bags
 from .._support.arrays import split_rows, unit_rows
 from .._support.checks import check_choice, check_integer, check_number
@@ -272,14 +273,12 @@ class DocumentIndex(SaveLoad):
 
     def _scores(self, bag: bags.Bag, exact: np.ndarray | float) -> np.ndarray:
         """Return, for each document, `exact` plus the mix of the TF-IDF cosine and the method's cosine."""
-        matches, learned, postings = np.zeros(len(self), np.float32), 0.0, self._by_term
-        for term, weight in weighted(bag, self._tfidf):
-            part = slice(postings.indptr[term], postings.indptr[term + 1])
-            matches[postings.indices[part]] += weight * postings.data[part]
-            learned += weight**2 * bool(self._learned[min(term, len(self._learned) - 1)])
-        if not bag or self._space is None or not (direction := self._space.query(bag, self.vectors.shape[1])).any():
+        terms, weights = weighted(bag, self._tfidf)
+        matches = sum_rows(self._by_term.indptr, self._by_term.indices, self._by_term.data, terms, weights, len(self))
+        if not bag or self._space is None or not (direction := self._space.query(bag)).any():
             return matches + exact
         # A model knows little of a rare or new word, so that part of the query is left to term matching.
+        learned = float(weights**2 @ self._learned.take(terms, mode="clip"))
         share = (1 - self.term_weight) * (learned if self.term_weight else 1)
         literal = (1 - share) * matches + exact
         scores = literal + share * (self.vectors @ direction.astype(np.float32))
