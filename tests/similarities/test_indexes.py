@@ -125,3 +125,5 @@ def test_a_sparse_answer_holds_the_same_best_scores():
     assert_close(index[BAGS].toarray(), COSINES)
     index.num_best = 1
     assert_close(index[BAGS[17:]].toarray(), np.eye(30)[17:])
+    index.num_best = 3
+    assert index[BAGS[29:]].indices.tolist() == np.argsort(-abs(COSINES[29]))[:3].tolist()

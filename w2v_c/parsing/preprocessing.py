@@ -265,17 +265,27 @@ DEFAULT_FILTERS: list[Callable[[str], str]] = [
 _FUSED_FILTERS = DEFAULT_FILTERS.copy()  # users edit the public list
 
 
-@lru_cache(maxsize=1)
-def _term_finder(stopwords: frozenset[str]) -> Callable[[str], str]:
-    """Return a cached function from a word to its stem, or to "" if it is a stop word or too short."""
-    return lru_cache(CACHED_WORDS)(lambda word: "" if len(word) < _MIN_LENGTH or word in stopwords else _stem(word))
+class _Terms(dict[str, str]):
+    """Each word's stem, or "" for a stop word or a short one. A plain dict is much quicker than `lru_cache`."""
+
+    def __init__(self, stopwords: frozenset[str]) -> None:
+        self.stopwords = stopwords
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= CACHED_WORDS:
+            self.clear()
+        term = self[word] = "" if len(word) < _MIN_LENGTH or word in self.stopwords else _stem(word)
+        return term
+
+
+_terms_without = lru_cache(maxsize=1)(_Terms)
 
 
 def _apply_fused_filters(text: str) -> list[str]:
     """Do the work of the default filters with one split, and one table in place of three regular expressions."""
     data = strip_tags(text.lower()).encode(errors="surrogatepass")
     words = data.translate(_PUNCTUATION_TO_SPACE, b"0123456789").decode(errors="surrogatepass").split()
-    return list(filter(None, map(_term_finder(STOPWORDS), words)))
+    return list(filter(None, map(_terms_without(STOPWORDS).__getitem__, words)))
 
 
 def preprocess_string(s: str | bytes, filters: Iterable[Callable[[str], str]] = DEFAULT_FILTERS) -> list[str]:

@@ -101,7 +101,12 @@ class SimilarityIndex(SaveLoad):
         return matrix if is_corpus else matrix[0]
 
     def _as_asked(self, best: list[bags.Bag]) -> Any:
-        return bags.widened(bags.from_pairs(best), len(self)) if self.maintain_sparsity else best
+        if not self.maintain_sparsity:
+            return best
+        # Built by hand, so that each row's entries stay best first.
+        positions, scores = np.reshape([pair for pairs in best for pair in pairs], (-1, 2)).T
+        starts = np.cumsum([0, *map(len, best)])
+        return scipy.sparse.csr_matrix((scores.copy(), positions.astype(np.int64), starts), (len(best), len(self)))
 
     def get_similarities(self, query: Any) -> Any:
         """Score a query against every document, whatever `num_best` is.
