@@ -2,7 +2,6 @@
 
 import lzma
 import re
-import time
 from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
@@ -17,6 +16,8 @@ QUERIES = 300
 
 def labelled(run, name):
     """(label, text) for each line."""
+    if name == "reuters":
+        return reuters(run)
     with lzma.open(Path(run.data, "labelled", f"{name}.tsv.xz"), "rt") as file:
         return [tuple(line.rstrip("\n").split("\t", 1)) for line in file]
 
@@ -63,25 +64,25 @@ def searcher(library, texts, **settings):
     return search
 
 
+def indexing(run, library, collection="reviews"):
+    texts = [text for _, text in labelled(run, collection)]
+    searcher(library, texts[:20])  # imports the library
+    with run:
+        searcher(library, texts)
+
+
 def known_items(run, library, collection="reviews", **settings):
-    """Times the queries, one at a time. The time to index is among the scores."""
-    texts = [text for _, text in (reuters(run) if collection == "reuters" else labelled(run, collection))]
+    """Times the queries, one at a time."""
+    texts = [text for _, text in labelled(run, collection)]
     names, known = short_queries(texts, run.seed)
-    searcher(library, texts[:20], **settings)  # imports the library
-    started = time.perf_counter()
     search = searcher(library, texts, **settings)
-    indexing = time.perf_counter() - started
     with run:
         found = {query: search(query) for query in [*names, *known]}
     held = [len(holders.intersection(found[query])) / TOPN for query, holders in names.items()]
     ranks = [
         sum(1 / rank for rank, hit in enumerate(found[query], 1) if hit in holders) for query, holders in known.items()
     ]
-    return {
-        "hits with the name": np.mean(held),
-        "known-item MRR": np.mean(ranks),
-        "documents indexed/ms": len(texts) / indexing / 1e3,
-    }
+    return {"hits with the name": float(np.mean(held)), "known-item MRR": float(np.mean(ranks))}
 
 
 def classify(run, library, collection="polarity", **settings):
@@ -93,7 +94,7 @@ def classify(run, library, collection="polarity", **settings):
 
     from w2v_c.sklearn import EmbeddingVectorizer
 
-    labels, texts = zip(*(reuters(run) if collection == "reuters" else labelled(run, collection)), strict=True)
+    labels, texts = zip(*labelled(run, collection), strict=True)
     train, test, train_labels, test_labels = train_test_split(texts, labels, test_size=0.2, random_state=run.seed)
     vectorizer = TfidfVectorizer() if library == "sklearn" else EmbeddingVectorizer(n_jobs=run.workers, **settings)
     with run:

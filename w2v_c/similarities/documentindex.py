@@ -374,7 +374,7 @@ def _why_nothing(query: Query) -> str:
 
 @registry.migration(DocumentIndex, to_version=2)
 def _keep_version_1_answers(state: dict[str, Any]) -> None:
-    """The first format has only the start of each text, so it cannot match exactly, or be tokenised again."""
+    """Keep the old terms and ranking: the first format has only the start of each text, so it cannot be redone."""
     state["_concordance"] = Concordance()
     state["_concordance"].add(state.pop("snippets"), Version1Analyzer())
     state.update(tokenizer=None, _has_version_1_terms=True, exact_weight=0.0, _uses_feedback=False)
