@@ -20,16 +20,15 @@ MODULES = {
 
 # Why a test is left out, and the ends of the ids of those tests, or the classes that they are in.
 EXCLUDED = {
-    "loads a file of gensim 3 or older": """
-        test_load_old_model test_load_old_model_separates test_load_old_models_1_x test_load_old_models_2_x
-        test_load_old_models_3_x test_persistence_backwards_compatible Gensim320Test test_compatibility_true
-        test_save_load_no_common_terms test_save_load_no_scoring test_save_load_string_scoring
-        TestFrozenPhrasesModelCompatibility test_backwards_compatibility
-        TestTfidfModel::test_persistence TestTfidfModel::test_persistence_compressed
-    """,
+    "on purpose: score() of a list of plain strings is an error": "test_persistence_backwards_compatible",
+    "on purpose: a file with the tree's loss loads without negatives": "SaveFacebookFormatModelTest",
     "on purpose: a list of plain strings is an error, not a warning": "test_build_vocab_warning",
     "on purpose: cosmul gives its own answers, where gensim ignores the argument": "test_evaluate_word_analogies",
     "on purpose: train() works out the totals and epochs that it is not given": "test_train_with_explicit_param",
+    "skips itself: a tool for repeating other tests by hand": "test_method_in_bulk",
+    "skips itself without the fasttext program; our tests compare with its Python package": """
+        SaveFacebookByteIdentityTest SaveFacebookFormatReadingTest
+    """,
     "tests gensim's private code or scripts, which patch_gensim leaves as they are": """
         test_cython_line_sentence_works_with_filename TestWord2VecScripts TestPhraseAnalysis FTHashFunctionsTest
         NgramsTest UnicodeVocabTest TestFromfile UnpackTest LoadWord2VecFormatTest

@@ -22,22 +22,6 @@ _HARMLESS_BUILTINS = {f"builtins:{function.__qualname__}": function for function
 VERSION_KEY = "_format_version"  # travels with a state to `__setstate__`, which takes it out
 
 
-class Described:
-    """An object that is saved as its `__getstate__()`, under its class's name.
-
-    A class that is renamed keeps its first name in files: ``class New(SaveLoad, saved_as="Old")``.
-    """
-
-    def __init_subclass__(cls, saved_as: str | None = None, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if registry.is_ours(cls):
-            registry.register(cls, saved_as or cls.__name__)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        registry.upgrade(type(self), state, state.pop(VERSION_KEY, 1))
-        vars(self).update(state)
-
-
 class MissingFunction:
     """Stands for a saved function that was not at hand when loading. Only using it is an error."""
 
@@ -95,7 +79,7 @@ class Describer:
         self.tensors: Tensors = {}
         self._names: dict[int, tuple[str, np.ndarray]] = {}
 
-    def state(self, value: Described, state: Mapping[str, Any], path: str) -> dict[str, Any]:
+    def state(self, value: object, state: Mapping[str, Any], path: str) -> dict[str, Any]:
         """Describe one of our objects by its `state`."""
         cls = type(value)
         described = {name: self.describe(item, f"{path}.{name}".lstrip(".")) for name, item in state.items()}
@@ -109,8 +93,8 @@ class Describer:
             return value.item()
         if isinstance(value, np.ndarray):
             return self._array(value, path)
-        if isinstance(value, Described):
-            return self.state(value, value.__getstate__(), path)  # type: ignore[arg-type]
+        if registry.saved_name(type(value)):
+            return self.state(value, value.__getstate__(), path)
         for name, kind in _COLLECTIONS.items():
             if isinstance(value, kind):
                 return {name: self._items(list(value), path)}

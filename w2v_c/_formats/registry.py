@@ -37,9 +37,9 @@ def register(cls: type, name: str) -> None:
     _classes[name], _names[cls] = cls, name
 
 
-def saved_name(cls: type) -> str:
-    """Return the saved name of `cls` or, if it is a user's subclass, of its nearest base of ours."""
-    return next(_names[base] for base in cls.__mro__ if base in _names)
+def saved_name(cls: type) -> str | None:
+    """Return the saved name of `cls` or, if it is a user's subclass, of its nearest base of ours; else None."""
+    return next((_names[base] for base in cls.__mro__ if base in _names), None)
 
 
 def find_class(name: str, likely_module: str = "") -> type | None:

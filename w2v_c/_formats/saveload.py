@@ -10,7 +10,7 @@ from .._support.files import is_path, name_of, peeking
 from .._support.hub import hub_file, is_hub_path
 from .._support.signatures import CHECKPOINT, CONTROL, WrongFormatError, identify
 from . import gensim, native, registry
-from .objects import VERSION_KEY, Described, Describer, MissingFunction, Restorer, name_of_function
+from .objects import VERSION_KEY, Describer, MissingFunction, Restorer, name_of_function
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class _LocalFunction:
         return MissingFunction, (name_of_function(self.function), self.attribute)
 
 
-class SaveLoad(Described):
+class SaveLoad:
     """The base of every model: saves it in one versioned file without pickle, and loads that or gensim's file.
 
     Examples
@@ -51,6 +51,12 @@ class SaveLoad(Described):
     _transient: ClassVar[tuple[str, ...]] = ()  # attributes that belong to this process
     lifecycle_events: Any = ()
 
+    def __init_subclass__(cls, saved_as: str | None = None, **options: Any) -> None:
+        """Register the class. One that is renamed keeps its first name: ``class New(SaveLoad, saved_as="Old")``."""
+        super().__init_subclass__(**options)
+        if registry.is_ours(cls):
+            registry.register(cls, saved_as or cls.__name__)
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in self._transient}
 
@@ -64,7 +70,8 @@ class SaveLoad(Described):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state.update({name: value.function for name, value in state.items() if isinstance(value, _LocalFunction)})
-        super().__setstate__(state)
+        registry.upgrade(type(self), state, state.pop(VERSION_KEY, 1))
+        vars(self).update(state)
 
     def add_lifecycle_event(self, event_name: str, log_level: int = logging.INFO, **event: Any) -> None:
         """Log an event, and keep it in `lifecycle_events` unless that is None.
@@ -170,3 +177,6 @@ class SaveLoad(Described):
         if not isinstance(model, ours):
             kind = type(model).__name__
             raise AttributeError(f"{name} holds a {kind}, not a {cls.__name__}; open it with {kind}.load")
+
+
+registry.register(SaveLoad, "SaveLoad")  # a user's direct subclass is saved under this name
