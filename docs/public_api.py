@@ -8,6 +8,8 @@ from typing import Any
 
 import w2v_c
 
+OPERATORS = ("__getitem__", "__setitem__", "__contains__", "__iter__", "__call__")
+
 
 def is_ours(definition: Any) -> bool:
     return str(getattr(definition, "__module__", "")).startswith("w2v_c.")
@@ -32,9 +34,11 @@ def public_objects() -> dict[str, Any]:
 
 
 def public_members(cls: type) -> Iterator[tuple[str, Any]]:
-    """The methods and properties that `cls` has from this package, inherited ones included."""
+    """The methods and properties that `cls` has from this package, inherited ones included, as functions."""
     for name in dir(cls):
         member = inspect.getattr_static(cls, name)
         function = getattr(member, "fget", None) or getattr(member, "__func__", None) or getattr(member, "func", member)
-        if not name.startswith("_") and inspect.isfunction(function) and is_ours(function):
-            yield name, member
+        if is_ours(function) and inspect.isfunction(function):
+            is_documented_operator = name in OPERATORS and function.__doc__
+            if is_documented_operator or not name.startswith("_"):
+                yield name, function

@@ -2,11 +2,8 @@
 
 import os
 
-import numpy as np
-
-from .._kernels.floats import format_rows
 from .._support.files import Path, replacing
-from .._support.threads import slices
+from .._vectors.projector import write_tables
 from ..models import KeyedVectors
 from ._keys import chosen_keys, finite_vectors
 
@@ -27,13 +24,7 @@ def export_projector(wv: KeyedVectors, folder: Path, limit: int | None = None) -
     """
     keys, folder = chosen_keys(wv, None, limit), os.path.expanduser(folder)
     os.makedirs(folder, exist_ok=True)
-    with replacing(os.path.join(folder, "vectors.tsv")) as file:
-        for part in slices(len(keys), 4096):
-            rows = np.ascontiguousarray(finite_vectors(wv, keys[part]), np.float32)
-            lines = bytes(format_rows([b""] * len(rows), rows, False))
-            file.write(lines.replace(b"\n ", b"\n").lstrip().replace(b" ", b"\t"))
-    with replacing(os.path.join(folder, "metadata.tsv")) as file:
-        # A tab would start a column, and a blank line be skipped.
-        file.writelines(f"{' '.join(str(key).split()) or repr(key)}\n".encode() for key in keys)
+    tables = os.path.join(folder, "vectors.tsv"), os.path.join(folder, "metadata.tsv")
+    write_tables(keys, finite_vectors(wv, keys), *tables)
     with replacing(os.path.join(folder, "projector_config.pbtxt")) as file:
         file.write(_CONFIG)

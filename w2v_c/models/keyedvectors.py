@@ -24,6 +24,8 @@ from .._vectors.queries import Neighbours, most_similar_batch
 from .._vectors.search import all_cosines, unit_length
 lazy from .._vectors import alignment, baskets, evaluation
 
+__all__ = ["KeyedVectors", "REAL", "Word2VecKeyedVectors", "load_word2vec_format", "pseudorandom_weak_vector"]
+
 logger = logging.getLogger(__name__)
 
 REAL = np.float32
@@ -50,7 +52,7 @@ class KeyedVectors(SaveLoad):
     Attributes
     ----------
     vectors : numpy.ndarray of shape (keys, vector_size)
-        Row ``i`` belongs to ``index_to_key[i]``. Queries see a change to it at once.
+        C-contiguous, and row ``i`` belongs to ``index_to_key[i]``. Queries see a change to it at once.
     index_to_key : list
         The key of each row.
     key_to_index : dict
@@ -816,6 +818,8 @@ class KeyedVectors(SaveLoad):
 
     def wmdistance(self, document1: Iterable[Any], document2: Iterable[Any], norm: bool = True) -> float:
         """Return the Word Mover's Distance of two documents (Kusner et al. 2015). Needs the ``wmd`` extra.
+
+        That extra's library, POT, has no wheel for Python 3.15, and takes about six minutes to compile.
 
         Parameters
         ----------

@@ -12,6 +12,8 @@ from .._linalg import bags
 from ..matutils import unitvec
 from ._transform import Transformation
 
+__all__ = ["TfidfModel", "df2idf", "identity", "precompute_idfs", "resolve_weights", "smartirs_wglobal"]
+
 _LETTERS = (("term frequency", "btnaldL"), ("document frequency", "xnftp"), ("normalization", "xncub"))
 
 

@@ -16,6 +16,34 @@ from .._support.files import Path, name_of, read_bytes, reading
 from .._support.keys import as_tokens, unboxed
 from .porter import CACHED_WORDS, PorterStemmer, _stem
 
+__all__ = [
+    "DEFAULT_FILTERS",
+    "RE_NONALPHA",
+    "RE_NUMERIC",
+    "RE_PUNCT",
+    "RE_TAGS",
+    "RE_WHITESPACE",
+    "STOPWORDS",
+    "lower_to_unicode",
+    "preprocess_documents",
+    "preprocess_string",
+    "read_file",
+    "read_files",
+    "remove_short_tokens",
+    "remove_stopword_tokens",
+    "remove_stopwords",
+    "split_alphanum",
+    "split_on_space",
+    "stem",
+    "stem_text",
+    "strip_multiple_whitespaces",
+    "strip_non_alphanum",
+    "strip_numeric",
+    "strip_punctuation",
+    "strip_short",
+    "strip_tags",
+]
+
 RE_PUNCT = re.compile(f"[{re.escape(string.punctuation)}]+")
 RE_TAGS = re.compile("<[^>]+>")
 RE_NUMERIC = re.compile("[0-9]+")

@@ -4,6 +4,8 @@ from .._support.files import Path, check_outputs
 from ..models import KeyedVectors
 from ._command import converter_parser, run
 
+__all__ = ["get_glove_info", "glove2word2vec"]
+
 
 def _load(path: Path) -> KeyedVectors:
     return KeyedVectors.load_word2vec_format(path, no_header=True)

@@ -7,6 +7,8 @@ from .._vectors.projector import write_tables
 from ..models import KeyedVectors
 from ._command import converter_parser, run
 
+__all__ = ["word2vec2tensor"]
+
 
 def word2vec2tensor(word2vec_model_path: Path, tensor_filename: Path, binary: bool = False) -> None:
     """Write the two tables that projector.tensorflow.org takes: the vectors, and their words.

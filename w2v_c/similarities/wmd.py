@@ -27,7 +27,9 @@ def _token_lists(corpus: Any, name: str) -> np.ndarray:
 
 
 class WmdSimilarity(SimilarityIndex):
-    """An index that scores lists of tokens by 1 / (1 + their Word Mover's Distance). Needs the `wmd` extra.
+    """An index that scores lists of tokens by 1 / (1 + their Word Mover's Distance). Needs the ``wmd`` extra.
+
+    That extra's library, POT, has no wheel for Python 3.15, and takes about six minutes to compile.
 
     Words without a vector are left out, and a document that has no others scores 0. With `num_best`, the
     relaxed distance of Kusner et al. (2015) rules out most documents cheaply; the answer is still exact.

@@ -12,6 +12,8 @@ from contextlib import contextmanager
 
 from ..corpora import Dictionary
 
+__all__ = ["common_corpus", "common_dictionary", "common_texts", "datapath", "get_tmpfile", "temporary_file"]
+
 _TITLES = """\
 human interface computer
 survey user computer system response time
