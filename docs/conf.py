@@ -12,7 +12,7 @@ import w2v_c
 DOCS = Path(__file__).parent
 sys.path.insert(0, str(DOCS))
 
-import reference_pages  # noqa: E402
+from reference_pages import MODULES, short_name, top_modules, write_reference  # noqa: E402
 
 # The sidebar. A page that is not named here comes at the end of "Guides".
 SECTIONS = {
@@ -31,9 +31,10 @@ exclude_patterns = [".*", "build"]
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "sphinx.ext.napoleon"]
 
 myst_heading_anchors = 3
-smartquotes = False  # it would turn the -- of an option into a dash
+smartquotes_action = "D"  # dashes alone: quotes in docstrings are Python's
 default_role = "py:obj"
 autodoc_typehints = "none"  # the docstrings give the types in words
+autodoc_member_order = "bysource"
 autodoc_preserve_defaults = True
 autosummary_generate = False
 napoleon_google_docstring = False
@@ -54,7 +55,7 @@ def toctree(pages, *options):
 
 
 def add_navigation(app, name, source):
-    """Append the tables of contents, which would be clutter in the Markdown files."""
+    """Add the tables of contents and the links to the reference, which would be clutter in the Markdown files."""
     if name == root_doc:
         pages = {page.stem for page in DOCS.glob("*.md")}
         sections = {title: [page for page in names.split() if page in pages] for title, names in SECTIONS.items()}
@@ -63,7 +64,10 @@ def add_navigation(app, name, source):
             paths = [f"docs/{page}" for page in names] + (["CHANGELOG"] if title == "Project" else [])
             source[0] += toctree(paths, ":hidden:", f":caption: {title}")
     elif name == "docs/api":
-        source[0] += toctree([f"reference/{module}" for module in reference_pages.top_modules()], ":maxdepth: 1")
+        entries = [f"{short_name(module)} <reference/{module}>" for module in top_modules()]
+        source[0] += toctree(entries, ":hidden:")
+        for module in MODULES:
+            source[0] = source[0].replace(f"`{module}`", f"{{py:mod}}`{module}`")
 
 
 def link_by_last_name(app, env, node, text):
@@ -80,7 +84,7 @@ def add_index_page(app, error):
 
 
 def setup(app):
-    reference_pages.write(DOCS / "reference")
+    write_reference(DOCS / "reference")
     app.connect("source-read", add_navigation)
     app.connect("missing-reference", link_by_last_name)
     app.connect("build-finished", add_index_page)

@@ -34,8 +34,8 @@ def public_objects() -> dict[str, Any]:
 
 
 def public_members(cls: type) -> Iterator[tuple[str, Any]]:
-    """The methods and properties that `cls` has from this package, inherited ones included, as functions."""
-    for name in dir(cls):
+    """The methods and properties that `cls` has from this package, as functions: its own, then those it inherits."""
+    for name in dict.fromkeys(name for base in cls.__mro__ for name in vars(base)):
         member = inspect.getattr_static(cls, name)
         function = getattr(member, "fget", None) or getattr(member, "__func__", None) or getattr(member, "func", member)
         if is_ours(function) and inspect.isfunction(function):

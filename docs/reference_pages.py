@@ -22,6 +22,10 @@ def top_modules() -> list[str]:
     return [module for module in MODULES if parent(module) == "w2v_c" or parent(module) not in MODULES]
 
 
+def short_name(module: str, package: str = "w2v_c") -> str:
+    return module.removeprefix(f"{package}.")
+
+
 def directive(name: str, argument: str = "", options: tuple[str, ...] = (), lines: list[str] | None = None) -> str:
     return "\n   ".join([f".. {name}:: {argument}", *options, "", *(lines or [])]) + "\n"
 
@@ -41,14 +45,16 @@ def class_page(path: str) -> list[str]:
 def module_page(module: str) -> list[str]:
     paths = [path for path in OBJECTS if parent(path) == module]
     classes = [path for path in paths if isinstance(OBJECTS[path], type)]
-    names = [path.removeprefix(f"{module}.") for path in paths]
+    names = [short_name(path, module) for path in paths]
     submodules = [each for each in MODULES if parent(each) == module and each not in top_modules()]
     parts = [heading(module, "="), directive("automodule", module)]
     parts.append(directive("autosummary", options=(":signatures: none",), lines=names))
     if others := other_names(module, names):
         parts.append(f"Also in this module: {', '.join(others)}.\n")
     parts.append(directive("toctree", options=(":hidden:",), lines=classes))
-    parts.append(directive("toctree", options=(":maxdepth: 1",), lines=submodules))
+    if submodules:
+        entries = [f"{short_name(each, module)} <{each}>" for each in submodules]
+        parts += ["Its modules hold more:\n", directive("toctree", options=(":maxdepth: 1",), lines=entries)]
     return parts + [directive("autofunction", name) for name in names if f"{module}.{name}" not in classes]
 
 
@@ -63,7 +69,7 @@ def other_names(module: str, described: list[str]) -> list[str]:
     ]
 
 
-def write(folder: Path) -> None:
+def write_reference(folder: Path) -> None:
     pages = {module: module_page(module) for module in MODULES}
     pages |= {path: class_page(path) for path, value in OBJECTS.items() if isinstance(value, type)}
     shutil.rmtree(folder, ignore_errors=True)
