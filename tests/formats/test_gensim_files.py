@@ -98,3 +98,12 @@ def test_the_flags_of_a_pickled_dtype_are_not_trusted():
     assert flags in whole
     wv = KeyedVectors.load(io.BytesIO(whole.replace(flags, flags.replace(b"\x00", b"\x3f"))))
     assert not wv.vectors.dtype.hasobject and wv["adx"].tolist() == dict(ANSWERS["vectors"])["adx"]
+
+
+def test_an_index_of_gensims_is_refused_by_its_name():
+    # A sparse matrix's class has a lower-case name, and fails before the index that holds it is built.
+    content = (
+        b"\x80\x02cgensim.similarities.docsim\nSparseMatrixSimilarity\n)\x81cscipy.sparse._csr\ncsr_matrix\n)\x81."
+    )
+    with pytest.raises(pickle.UnpicklingError, match=r"docsim.SparseMatrixSimilarity; w2v_c opens gensim's Word2Vec"):
+        SaveLoad.load(io.BytesIO(content))

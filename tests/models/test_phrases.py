@@ -59,7 +59,7 @@ def test_it_finds_what_gensim_finds_and_frozen_equals_live(options, shares_count
         assert dict(ours.vocab) == theirs.vocab and ours.corpus_word_count == theirs.corpus_word_count
         for sentence in corpus[:40]:  # right after the counts change, a sentence is scored on its own
             ours.add_vocab([])
-            assert ours[sentence] == theirs[sentence] and ours._found is None
+            assert ours[sentence] == theirs[sentence] and ours._cached_finder is None
         assert ours.find_phrases(corpus) == pytest.approx(theirs.find_phrases(corpus))
         joined = list(theirs[corpus])
         for model in (ours, ours.freeze(), pickle.loads(pickle.dumps(ours.freeze()))):

@@ -149,12 +149,13 @@ def read(source: Any, name: str, mmap: str | None, functions: Mapping[str, Calla
         except gensim3.TooOldError as error:
             raise ValueError(f"{name} is too old to load: {error}") from None
         except (pickle.UnpicklingError, *_DAMAGE) as error:
-            advice = "; if you trust it, use pickle.load" if "refusing" in str(error) else ""
             if unpickler.unknown and unpickler.unknown[0].startswith("gensim."):
-                advice = "; w2v_c opens gensim's " + ", ".join(_CLASSES)
-            if advice:
-                raise pickle.UnpicklingError(f"{name} is a pickle of something else: {error}{advice}") from None
-            raise pickle.UnpicklingError(f"{name} is a truncated or corrupt pickle: {error}") from error
+                problem = f"{_refusal(unpickler.unknown[0])}; w2v_c opens gensim's {', '.join(_CLASSES)}"
+            elif "refusing" in str(error):
+                problem = f"{error}; if you trust it, use pickle.load"
+            else:
+                raise pickle.UnpicklingError(f"{name} is a truncated or corrupt pickle: {error}") from error
+            raise pickle.UnpicklingError(f"{name} is a pickle of something else: {problem}") from None
     raise pickle.UnpicklingError(f"{name} is a pickle of a {type(saved).__name__}; if you trust it, use pickle.load")
 
 

@@ -119,7 +119,7 @@ class Reader:
         return _Rows(size, self.dtype, expected, 0 if count is None else file_size)
 
     def _check_count(self, count: int | None, found: int, has_more: bool) -> None:
-        if count is None or (self.limit and found == self.limit <= count):
+        if count is None or (found == self.limit and 0 < found <= count):  # no header, or `limit` ended the read
             return
         if has_more:
             raise ValueError(
@@ -160,7 +160,8 @@ class Reader:
         size = trailing_numbers(FIELD.findall(lines[0][1]))
         if has_empty_key(lines[0][1], size + 1):
             following = [trailing_numbers(FIELD.findall(row)) for _, row in lines[1:2]]
-            size += following != [size]
+            if following != [size]:  # so its first number is no key
+                size += 1
         if not size:
             advice = "neither a header nor a key and its numbers" + self._advice(text[:4096])
             raise ValueError(f"{self.name}, line {lines[0][0]}: {lines[0][1][:40]!r} is {advice}")
@@ -216,7 +217,8 @@ class Reader:
                 line += lines
                 if has_more:
                     break
-        has_more |= len(result.keys) - 1 == count and result.keys[-1] != _UNCOUNTED_KEY
+        if len(result.keys) - 1 == count and result.keys[-1] != _UNCOUNTED_KEY:
+            has_more = True
         self._check_count(count, len(result.keys), has_more)
         return result.finish()
 

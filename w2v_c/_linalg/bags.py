@@ -141,7 +141,8 @@ def batches(corpus: Any, terms: int | None = None, dense_ok: bool = False) -> It
     """Yield the corpus as CSR matrices with a row for each document, `terms` wide if that is given."""
     for batch in _unchecked_batches(corpus):
         _check_finite(batch.data if is_sparse(batch) else batch)
-        if not (dense_ok and not is_sparse(batch) and terms in (None, batch.shape[1])):
+        stays_dense = dense_ok and not is_sparse(batch) and terms in (None, batch.shape[1])
+        if not stays_dense:
             batch = scipy.sparse.csr_matrix(batch)
             batch = batch if terms is None else widened(batch, terms)
         yield batch

@@ -26,7 +26,7 @@ def truncated_svd(
         return np.zeros((matrix.shape[0], 0)), np.zeros(0)
     if tall.shape[1] <= max(_DENSE_LIMIT, 5 * rank):
         exact = tall.astype(np.float64)
-        squares, vectors = _largest((exact.T @ exact).toarray(), rank)
+        squares, vectors = _largest_eigenpairs((exact.T @ exact).toarray(), rank)
     else:
         for dtype in (np.float32, np.float64):
             squares, vectors = _lanczos(tall, rank, dtype, workers, np.random.default_rng(seed), tolerance)
@@ -44,7 +44,8 @@ def with_fixed_signs(vectors: np.ndarray) -> np.ndarray:
     return vectors
 
 
-def _largest(symmetric: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _largest_eigenpairs(symmetric: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the largest `count` eigenvalues that are not zero, largest first, and their vectors."""
     values, vectors = np.linalg.eigh(symmetric)
     kept = np.flatnonzero(values > _ZERO * values[-1])[::-1][:count]
     return values[kept], vectors[:, kept]
@@ -53,6 +54,7 @@ def _largest(symmetric: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]
 def _lanczos(
     tall: Any, rank: int, dtype: Any, workers: int, random: np.random.Generator, tolerance: float
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Return the largest `rank` eigenvalues of ``tall.T @ tall``, and their vectors."""
     loops, size = fastest_module(), tall.shape[1]
     width = loops.PANEL_WIDTH
     indptr, indices, data = csr_arrays(tall)
@@ -79,11 +81,12 @@ def _lanczos(
             block -= overlaps @ basis[:used]
             if used >= check_at:
                 now = np.sqrt(np.maximum(np.linalg.eigvalsh(projected[:used, :used])[-rank:], 0))
-                if (now - before <= tolerance * now + np.sqrt(np.finfo(dtype).eps) * 1e-2 * now[-1]).all():
+                rounding_error = np.sqrt(np.finfo(dtype).eps) * 1e-2 * now[-1]
+                if (now - before <= tolerance * now + rounding_error).all():
                     break
                 check_at, before = used + max(rank // 3, width), now
-    squares, mixtures = _largest(projected[:used, :used], rank)
-    return squares * scale**2, basis[:used].T @ mixtures.astype(dtype)
+    squares, coefficients = _largest_eigenpairs(projected[:used, :used], rank)
+    return squares * scale**2, basis[:used].T @ coefficients.astype(dtype)
 
 
 def _orthonormal(block: np.ndarray, basis: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -102,5 +105,5 @@ def _orthonormal(block: np.ndarray, basis: np.ndarray, random: np.random.Generat
 def merged_svd(columns: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
     """Return what `truncated_svd` does, for a dense matrix with few columns."""
     columns = columns.astype(np.float64, copy=False)
-    squares, mixtures = _largest(columns.T @ columns, rank)
-    return with_fixed_signs(columns @ (mixtures / np.sqrt(squares))), np.sqrt(squares)
+    squares, coefficients = _largest_eigenpairs(columns.T @ columns, rank)
+    return with_fixed_signs(columns @ (coefficients / np.sqrt(squares))), np.sqrt(squares)

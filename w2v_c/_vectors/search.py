@@ -43,7 +43,7 @@ def all_cosines(vectors: np.ndarray, unit: np.ndarray) -> np.ndarray:
     if workers == 1 and (is_ready or vectors.size <= _BLOCK):
         cosines(vectors if is_ready else _as_float32(vectors), unit, scores)
         return scores
-    step = -(-len(vectors) // (workers * _PARTS_PER_THREAD)) if is_ready else _BLOCK // vectors.shape[1]
+    step = math.ceil(len(vectors) / (workers * _PARTS_PER_THREAD)) if is_ready else _BLOCK // vectors.shape[1]
     parts = iter(slices(len(vectors), step))
 
     def score(_: int) -> None:
@@ -76,8 +76,11 @@ def best_of(scores: np.ndarray, count: int) -> Ranking:
     return _in_order(*heaps)
 
 
-def _table_without_simd(rows: np.ndarray, units: np.ndarray) -> np.ndarray:
-    return units @ unit_length(rows).T
+def cosine_table(rows: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """Return the cosine of each of `units` with each of `rows`."""
+    rows, units = _as_float32(rows), _as_float32(units)
+    with_simd = getattr(fastest_module(), "cosine_table", None)
+    return with_simd(rows, units) if with_simd else units @ unit_length(rows).T
 
 
 def _scan(
@@ -86,7 +89,7 @@ def _scan(
     """Return rankings of `shape` (queries, answers). `keep` merges each block of cosines into one thread's heaps."""
     if not all(shape):
         return _empty_heaps(*shape)
-    table, units = getattr(fastest_module(), "cosine_table", _table_without_simd), _as_float32(units)
+    units = _as_float32(units)
     block = _PANELS * max(min(_TABLE // len(units), _BLOCK // vectors.shape[1]) // _PANELS, 1)
     parts = slices(len(vectors), block)
     workers = min(workers, len(parts), 1 + len(vectors) // (64 * shape[1]))  # each has heaps of its own
@@ -95,7 +98,7 @@ def _scan(
     def scan(_: int) -> Ranking:
         heaps = _empty_heaps(*shape)
         for part in queue:
-            keep(table(_as_float32(vectors[part]), units), part.start, *heaps)
+            keep(cosine_table(vectors[part], units), part.start, *heaps)
         return heaps
 
     with Crew(workers, parts.clear) as crew:
@@ -107,7 +110,7 @@ def nearest(vectors: np.ndarray, units: np.ndarray, count: int) -> Ranking:
     """Return, for each of `units`, its `count` highest cosines and their rows, best first."""
     best, indices = _empty_heaps(len(units), min(count, len(vectors)))
     parts, cores = slices(len(units), 1024), usable_cores()
-    side_by_side = cores if len(vectors) < 1 << 14 else 1  # too few rows to share out
+    side_by_side = cores if len(vectors) < 1 << 14 else 1  # with few rows, the threads share out the queries
 
     def rank(part: slice) -> None:
         best[part], indices[part] = _scan(vectors, units[part], keep_best, best[part].shape, cores // side_by_side)

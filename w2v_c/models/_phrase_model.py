@@ -42,13 +42,13 @@ class PhraseModel(SaveLoad):
     connector_words: frozenset[str]
     delimiter: str
     threshold: float
-    _transient: ClassVar[tuple[str, ...]] = ("_found",)
-    _found: tuple[Any, PhraseFinder] | None = None
+    _transient: ClassVar[tuple[str, ...]] = ("_cached_finder",)
+    _cached_finder: tuple[Any, PhraseFinder] | None = None
 
     def _rules(self) -> Rules:
         raise NotImplementedError
 
-    def _depends_on(self) -> tuple[Any, ...]:
+    def _finder_settings(self) -> tuple[Any, ...]:
         return self.threshold, self.delimiter, frozenset(self.connector_words)
 
     @classmethod
@@ -57,15 +57,18 @@ class PhraseModel(SaveLoad):
             super()._check_loaded(model, name)
 
     def _finder(self) -> PhraseFinder:
-        if self._found is None or self._found[0] != self._depends_on():
-            self._found = (self._depends_on(), PhraseFinder(self._rules(), self.connector_words, self.delimiter))
-        return self._found[1]
+        if self._cached_finder is None or self._cached_finder[0] != self._finder_settings():
+            self._cached_finder = (
+                self._finder_settings(),
+                PhraseFinder(self._rules(), self.connector_words, self.delimiter),
+            )
+        return self._cached_finder[1]
 
     def _finder_for(self, tokens: list[str]) -> PhraseFinder:
         """Return a finder that is right for this sentence at least."""
         return self._finder()
 
-    def _readings(self, first: str, between: str, last: str) -> Iterator[tuple[str, ...]]:
+    def _splits(self, first: str, between: str, last: str) -> Iterator[tuple[str, ...]]:
         """Yield each run of tokens that is spelt `first + between + last`, with only connectors in between."""
         if first in self.connector_words or last in self.connector_words:
             return
@@ -158,7 +161,8 @@ class PhraseModel(SaveLoad):
             raise TypeError("expected a list of tokens (text.split()) or a corpus of them, not a str")
         if not (type(sentence) is list and sentence and type(sentence[0]) is str):
             head, sentence = first_item(sentence)
-            if head is None or (head and not isinstance(first := unboxed(head[0]), str) and is_iterable(first)):
+            first = unboxed(head[0]) if head else None
+            if head is None or (is_iterable(first) and not isinstance(first, str)):
                 return PhrasedCorpus(self, sentence)
             sentence = as_keys(sentence, "sentence")
         return self._finder_for(sentence).join([sentence])[0]

@@ -26,7 +26,8 @@ class Transformation(SaveLoad):
 
     def _apply(self, bow: Any, **options: Any) -> Any:
         if bags.is_matrix(bow):
-            if bow.shape[0] != getattr(self, "num_terms", None) == bow.shape[1]:
+            terms = getattr(self, "num_terms", None)
+            if bow.shape[0] != terms and bow.shape[1] == terms:
                 raise ValueError(f"expected a column for each document, but this is {bow.shape}; pass its transpose")
             bow = Sparse2Corpus(bow) if bags.is_sparse(bow) else Dense2Corpus(bow)
         is_corpus, bow = bags.split_kind(bow)
@@ -114,9 +115,10 @@ class TopicModel(Transformation):
 
         The first corpus sets the terms, if `id2word` did not. A later one can add only to `_term_ids`.
         """
-        is_open = self.id2word is None or (self._term_ids is not None and isinstance(self.id2word, NumberedTerms))
-        rows = bags.whole(corpus, None if is_open else self.num_terms)
-        if is_open and rows.shape[1] > self.num_terms:
+        is_hashed = self._term_ids is not None and isinstance(self.id2word, NumberedTerms)
+        takes_new_terms = self.id2word is None or is_hashed
+        rows = bags.whole(corpus, None if takes_new_terms else self.num_terms)
+        if takes_new_terms and rows.shape[1] > self.num_terms:
             self.num_terms, self.id2word = rows.shape[1], NumberedTerms(rows.shape[1])
         named = 0 if isinstance(self.id2word, NumberedTerms) else len(self.id2word or ())
         if self._term_ids is not None:
@@ -221,8 +223,9 @@ class TopicModel(Transformation):
         shown = [
             (number, (self.print_topic if formatted else self.show_topic)(number, num_words)) for number in numbers
         ]
-        for number, topic in shown if log else ():
-            logger.info("topic #%d: %s", number, topic)
+        if log:
+            for number, topic in shown:
+                logger.info("topic #%d: %s", number, topic)
         return shown
 
     def print_topics(self, num_topics: int = 20, num_words: int = 10) -> list[tuple[int, Any]]:

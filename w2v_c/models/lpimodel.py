@@ -15,6 +15,8 @@ from .._support.threads import run_all, slices
 from .._vectors.search import best_of
 from ._transform import TopicModel
 
+_SCORES_PER_BLOCK = 1 << 21  # 8 MB for each thread
+
 
 def neighbour_graph(rows: Any, neighbours: int, workers: int) -> Any:
     """Return the cosine of each two documents, where it is positive and either is among the other's nearest."""
@@ -28,9 +30,8 @@ def neighbour_graph(rows: Any, neighbours: int, workers: int) -> Any:
         scores[np.arange(len(scores)), np.arange(part.start, part.stop)] = 0
         return best_of(scores, neighbours)
 
-    cosines, others = map(
-        np.concatenate, zip(*run_all(nearest, slices(count, (1 << 21) // count), workers), strict=True)
-    )
+    rankings = run_all(nearest, slices(count, _SCORES_PER_BLOCK // count), workers)
+    cosines, others = map(np.concatenate, zip(*rankings, strict=True))
     own, place = np.nonzero(cosines > 0)
     graph = scipy.sparse.csr_matrix((cosines[own, place].astype(float), (own, others[own, place])), (count, count))
     return graph.maximum(graph.T)
@@ -102,6 +103,7 @@ class LpiModel(TopicModel):
 
 
 def _smoothest_maps(points: np.ndarray, graph: Any, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the least `count` eigenvalues of X'LX a = λ X'DX a, and their vectors, without the constant map."""
     degrees = np.asarray(graph.sum(axis=1)).ravel()
     # Isolated documents have no weight in D, so it can still be singular. Work where it is the identity.
     spreads, axes = np.linalg.eigh((points.T * degrees) @ points)

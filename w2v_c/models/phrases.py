@@ -36,6 +36,9 @@ ENGLISH_CONNECTOR_WORDS = frozenset(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with", "without"]
 )
 
+_CALL_COST = 20  # scoring one sentence has the overhead of about so many tokens
+_ONE_OFF_SHARE = 0.01  # once single sentences add up to this share of the counts, every pair is scored
+
 
 def _encode(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
@@ -63,7 +66,7 @@ class _Vocab(Mapping[str, int]):
         return len(self._counts)
 
 
-def _counted(method: Any) -> Any:
+def _counting_changes(method: Any) -> Any:
     def change(self: _Phrasegrams, *arguments: Any, **options: Any) -> Any:
         self.version += 1
         return method(self, *arguments, **options)
@@ -75,9 +78,9 @@ class _Phrasegrams(dict[str, float]):
     """A dict that counts its changes, so that phrases which a user adds or deletes take effect."""
 
     version = 0
-    __setitem__, __delitem__, __ior__ = map(_counted, (dict.__setitem__, dict.__delitem__, dict.__ior__))
-    update, setdefault, clear = map(_counted, (dict.update, dict.setdefault, dict.clear))
-    pop, popitem = map(_counted, (dict.pop, dict.popitem))
+    __setitem__, __delitem__, __ior__ = map(_counting_changes, (dict.__setitem__, dict.__delitem__, dict.__ior__))
+    update, setdefault, clear = map(_counting_changes, (dict.update, dict.setdefault, dict.clear))
+    pop, popitem = map(_counting_changes, (dict.pop, dict.popitem))
 
 
 class Phrases(PhraseModel):
@@ -118,9 +121,9 @@ class Phrases(PhraseModel):
     ['see', 'new_york']
     """
 
-    _transient = (*PhraseModel._transient, "_asked", "_spelt")
-    _asked = 0  # tokens scored a sentence at a time since the counts changed
-    _spelt: PhraseCounts | None = None  # the counts as `vocab` shows them, once it has been asked for
+    _transient = (*PhraseModel._transient, "_one_off_work", "_merged_counts")
+    _one_off_work = 0  # spent on scoring single sentences since the counts changed, in tokens
+    _merged_counts: PhraseCounts | None = None  # the counts as `vocab` shows them, once it has been asked for
     _keeps_pairs_apart = False  # whether a pair has a count of its own beside a word that is spelt like it
 
     def __init__(
@@ -179,16 +182,16 @@ class Phrases(PhraseModel):
         their sum. The "default" and "word2phrase" scores use that sum, as gensim and the C tool do. Other scores
         use the separate counts, unless the mapping was replaced.
         """
-        if self._keeps_pairs_apart and self._spelt is None:
-            self._spelt = self._counts.spelt_with(_encode(self.delimiter))
-        return _Vocab(self._counts if self._spelt is None else self._spelt)
+        if self._keeps_pairs_apart and self._merged_counts is None:
+            self._merged_counts = self._counts.spelt_with(_encode(self.delimiter))
+        return _Vocab(self._counts if self._merged_counts is None else self._merged_counts)
 
     @vocab.setter
     def vocab(self, frequencies: Mapping[str, int]) -> None:
         counts = PhraseCounts()
         for key, count in frequencies.items():
             counts.add(_encode(as_key(key)), count)
-        self._counts, self._found, self._spelt, self._keeps_pairs_apart = counts, None, None, False
+        self._counts, self._cached_finder, self._merged_counts, self._keeps_pairs_apart = counts, None, None, False
 
     @property
     def _separator(self) -> bytes:
@@ -208,21 +211,25 @@ class Phrases(PhraseModel):
         for _, ids in encode_pieces(source_of(sentences), Pool(lambda: words), 1):
             learner.learn(ids)
         counts = learner.finish()
-        self.corpus_word_count, self._found, self._asked = self.corpus_word_count + learner.tokens, None, 0
-        if self._spelt is not None:
-            self._spelt.add_array(counts.spelt_with(_encode(self.delimiter)).as_array())
+        self.corpus_word_count, self._cached_finder, self._one_off_work = (
+            self.corpus_word_count + learner.tokens,
+            None,
+            0,
+        )
+        if self._merged_counts is not None:
+            self._merged_counts.add_array(counts.spelt_with(_encode(self.delimiter)).as_array())
         if len(self._counts):
             self._counts.add_array(counts.as_array())
             self.min_reduce = max(self.min_reduce, learner.min_reduce)
             if len(self._counts) > self.max_vocab_size:
                 self._counts.prune(self.min_reduce)
-                self.min_reduce, self._spelt = self.min_reduce + 1, None
+                self.min_reduce, self._merged_counts = self.min_reduce + 1, None
         else:
             self._counts = counts
         logger.info("collected %d words and pairs from %d tokens", len(self._counts), self.corpus_word_count)
 
-    def _depends_on(self) -> tuple[Any, ...]:
-        return *super()._depends_on(), self.min_count, self.scoring
+    def _finder_settings(self) -> tuple[Any, ...]:
+        return *super()._finder_settings(), self.min_count, self.scoring
 
     def _scores(self, counts: np.ndarray) -> np.ndarray:
         """Score rows that hold the counts of a first word, a last word and their phrase."""
@@ -237,9 +244,9 @@ class Phrases(PhraseModel):
 
     def _finder_for(self, tokens: list[str]) -> PhraseFinder:
         # Between calls of `add_vocab`, a few sentences are not worth scoring every pair.
-        if self._found is not None or self._asked > len(self._counts) // 100:
+        if self._cached_finder is not None or self._one_off_work > _ONE_OFF_SHARE * len(self._counts):
             return self._finder()
-        self._asked += 20 + len(tokens)
+        self._one_off_work += _CALL_COST + len(tokens)
         ends = [at for at, token in enumerate(tokens) if token not in self.connector_words]
         runs = [tuple(tokens[first : last + 1]) for first, last in pairwise(ends)]
         runs = [run for run in runs if all(isinstance(token, str) and token for token in run)]
@@ -267,7 +274,7 @@ class Phrases(PhraseModel):
     def _tokens_of(self, first: bytes, between: bytes, last: bytes) -> Iterable[tuple[str, ...]]:
         """Return the runs of tokens that are counted under this key and could be a phrase."""
         if not self._keeps_pairs_apart:
-            return self._readings(_decode(first), _decode(between), _decode(last))
+            return self._splits(_decode(first), _decode(between), _decode(last))
         tokens = tuple(map(_decode, (first + between + last).split(SEPARATOR)))
         ends = [token for token in tokens if token not in self.connector_words]
         return [tokens] if ends == [tokens[0], tokens[-1]] and all(tokens) else []
@@ -316,7 +323,7 @@ class FrozenPhrases(PhraseModel):
         # `new_york_city` may be a phrase as `new_york` + `city`, and not as `new` + `york_city`.
         self._learned = dict(phrases_model._finder().rules)
         self.phrasegrams = self._best_scores(self._learned)
-        self._found = self._depends_on(), phrases_model._finder()
+        self._cached_finder = self._finder_settings(), phrases_model._finder()
 
     def __str__(self) -> str:
         settings = f"min_count={self.min_count}, threshold={self.threshold}"
@@ -336,10 +343,10 @@ class FrozenPhrases(PhraseModel):
 
     @phrasegrams.setter
     def phrasegrams(self, scores: Mapping[str, float]) -> None:
-        self._phrasegrams, self._found = _Phrasegrams(scores), None
+        self._phrasegrams, self._cached_finder = _Phrasegrams(scores), None
 
-    def _depends_on(self) -> tuple[Any, ...]:
-        return *super()._depends_on(), self._phrasegrams.version
+    def _finder_settings(self) -> tuple[Any, ...]:
+        return *super()._finder_settings(), self._phrasegrams.version
 
     def _rules(self) -> Rules:
         best, width = self._best_scores(self._learned), len(self.delimiter)
@@ -352,7 +359,7 @@ class FrozenPhrases(PhraseModel):
             if best.get(name) != score:
                 cuts = [at for at in range(1, len(name) - width) if name.startswith(self.delimiter, at)]
                 splits = ((name[:a], name[a : b + width], name[b + width :]) for a in cuts for b in cuts if a <= b)
-                rules.update({tokens: score for parts in splits for tokens in self._readings(*parts)})
+                rules.update({tokens: score for parts in splits for tokens in self._splits(*parts)})
         return {tokens: score for tokens, score in rules.items() if score > self.threshold}
 
 

@@ -3,6 +3,8 @@
 import logging
 import math
 from collections.abc import Mapping
+from functools import reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -36,30 +38,30 @@ class Em:
         self.total = float(counts.data.sum())
 
     def _pass(
-        self, documents: np.ndarray, words: np.ndarray, document_sums: Any, moves_words: bool
+        self, documents: np.ndarray, words: np.ndarray, document_sums: Any = None, with_word_sums: bool = False
     ) -> tuple[float, Any]:
+        """Run the E step. Add to `document_sums`, if given, and return the likelihood and the words' sums."""
+
         def work(member: int) -> tuple[float, Any]:
             part = self.parts[member]
-            sums = None if document_sums is None else document_sums[part], np.zeros_like(words) if moves_words else None
-            starts = self.indptr[part.start : part.stop + 1]
-            return fastest_module().plsa_pass(starts, self.indices, self.data, documents[part], words, *sums), sums[1]
+            word_sums = np.zeros_like(words) if with_word_sums else None  # each thread has its own
+            sums = None if document_sums is None else document_sums[part], word_sums
+            counts = self.indptr[part.start : part.stop + 1], self.indices, self.data
+            return fastest_module().plsa_pass(*counts, documents[part], words, *sums), word_sums
 
-        results = self.crew.each(work)
-        word_sums = results[0][1]
-        for _, more in results[1:] if moves_words else ():
-            word_sums += more
-        return sum(likelihood for likelihood, _ in results) / (self.total or 1), word_sums
+        likelihoods, word_sums = zip(*self.crew.each(work), strict=True)
+        return sum(likelihoods) / (self.total or 1), reduce(iadd, word_sums) if with_word_sums else None
 
     def likelihood(self, documents: np.ndarray, words: np.ndarray) -> float:
         """Return the mean log P(word given document) of a token."""
-        return self._pass(documents, words, None, False)[0]
+        return self._pass(documents, words)[0]
 
     def step(self, documents: np.ndarray, words: np.ndarray, beta: float) -> tuple[np.ndarray, np.ndarray, float]:
         """Return the next estimates, and the likelihood of the given ones, which is tempered if `beta` is below 1."""
         if beta != 1:
             documents, words = documents**beta, words**beta
         document_sums = np.zeros_like(documents)
-        likelihood, word_sums = self._pass(documents, words, document_sums, True)
+        likelihood, word_sums = self._pass(documents, words, document_sums, with_word_sums=True)
         document_sums *= documents
         word_sums *= words
         return _normalised(document_sums, 1), _normalised(word_sums, 0), likelihood
@@ -69,7 +71,7 @@ class Em:
         documents = np.full((len(self.indptr) - 1, tempered_words.shape[1]), 1 / tempered_words.shape[1], np.float32)
         for _ in range(steps):
             documents, sums = documents**beta, np.zeros_like(documents)
-            self._pass(documents, tempered_words, sums, False)
+            self._pass(documents, tempered_words, sums)
             documents = _normalised(sums * documents, 1)
         return documents
 
@@ -161,6 +163,7 @@ class PlsaModel(TopicModel):
             self.document_topics, self.word_topics = self._converge(Em(counts, crew), documents, words, steps)
 
     def _crew(self, counts: Any) -> Crew:
+        # A thread zeroes and adds up sums for every word, so it needs several counts a word to pay off.
         return Crew(min(self.workers, 1 + counts.nnz // max(4 * counts.shape[1], 20_000)))
 
     def _split(self, counts: Any, random: np.random.Generator) -> tuple[Any, Any]:

@@ -29,12 +29,13 @@ def documents_in_columns(value: Any, features: int | None) -> Any:
     if value.shape == (features, features):
         advice = "if they are its columns, pass matutils.Sparse2Corpus(matrix) or Dense2Corpus(matrix)"
         warnings.warn(f"taking the rows of this square matrix as the documents; {advice}", stacklevel=3)
-    return value if value.shape[1] != features == value.shape[0] else value.T
+    fits_only_as_columns = value.shape[0] == features and value.shape[1] != features
+    return value if fits_only_as_columns else value.T
 
 
 def query_batches(query: Any, features: int, dense_ok: bool = True) -> tuple[bool, Iterator[Any]]:
     """Return whether `query` is a corpus, and its documents as the rows of matrices."""
-    is_one_row = bags.is_sparse(query) and query.shape[0] == 1 < features
+    is_one_row = bags.is_sparse(query) and query.shape[0] == 1 and features > 1
     if is_one_row or (isinstance(query, np.ndarray) and query.ndim == 1):
         is_corpus, corpus = False, query.reshape(1, -1).T
     elif isinstance(query, np.ndarray) or bags.is_sparse(query):
@@ -92,7 +93,7 @@ class SimilarityIndex(SaveLoad):
             # In chunks, so that the whole table of scores is never held.
             chunks = (batch[part] for batch in batches for part in slices(batch.shape[0], self.chunksize or 1))
             best = [pairs for chunk in chunks for pairs in self._best(chunk, count)]
-            return self._as_asked(best) if is_corpus else best[0]
+            return self._as_lists_or_matrix(best) if is_corpus else best[0]
         scores = list(map(self._scores, batches))
         if self.maintain_sparsity:
             matrix = bags.stacked(scores, len(self))
@@ -100,7 +101,7 @@ class SimilarityIndex(SaveLoad):
         matrix = scores[0] if len(scores) == 1 else np.concatenate([np.zeros((0, len(self)), np.float32), *scores])
         return matrix if is_corpus else matrix[0]
 
-    def _as_asked(self, best: list[bags.Bag]) -> Any:
+    def _as_lists_or_matrix(self, best: list[bags.Bag]) -> Any:
         if not self.maintain_sparsity:
             return best
         # Built by hand, so that each row's entries stay best first.
@@ -145,7 +146,7 @@ class SimilarityIndex(SaveLoad):
         """Yield the answer for each indexed document as the query."""
         for batch in self._own_batches():
             count = self.num_best
-            yield from self._scores(batch) if count is None else self._as_asked(self._best(batch, count))
+            yield from self._scores(batch) if count is None else self._as_lists_or_matrix(self._best(batch, count))
 
 
 class MatrixIndex(SimilarityIndex):
@@ -153,7 +154,7 @@ class MatrixIndex(SimilarityIndex):
 
     index: Any
     _transient = ("_narrowed",)
-    _narrowed: tuple[Any, ...] = (None,)
+    _narrowed: tuple[Any, ...] = (None,)  # an `index`, the terms that it uses, and its columns for them
 
     def __len__(self) -> int:
         """Return the number of documents."""
@@ -171,14 +172,10 @@ class MatrixIndex(SimilarityIndex):
     def _in_used_columns(self, batch: Any) -> tuple[Any, Any]:
         """Return the index and the batch with only the columns that the index uses."""
         if self._narrowed[0] is not self.index:
-            terms, columns = np.unique(self.index.indices, return_inverse=True)
-            parts = self.index.data, columns, self.index.indptr
-            self._narrowed = self.index, terms, scipy.sparse.csr_matrix(parts, (len(self), len(terms) + 1))
+            terms = np.union1d(self.index.indices, np.int32(0))  # never empty
+            self._narrowed = self.index, terms, bags.columns_of(self.index, terms)
         _, terms, index = self._narrowed
-        # Terms that no document has go to the last column, which is empty in the index.
-        columns = np.searchsorted(terms, batch.indices)
-        columns[np.append(terms, np.int32(-1))[columns] != batch.indices] = len(terms)
-        return index, scipy.sparse.csr_matrix((batch.data, columns, batch.indptr), (batch.shape[0], index.shape[1]))
+        return index, bags.columns_of(batch, terms)
 
     def _scores(self, batch: Any) -> Any:
         index, batch = self.index, batch.astype(self.index.dtype)

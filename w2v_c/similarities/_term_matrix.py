@@ -1,14 +1,15 @@
 """Builds the matrix of a `SparseTermSimilarityMatrix` from each term's nearest neighbours."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import scipy
 
-from .._kernels import fastest_module
 from .._support.arrays import unit_rows
 from .._support.threads import run_all, slices, usable_cores
+from .._vectors.search import cosine_table
 lazy from .._kernels.shortlist import Shortlists
 lazy from .._kernels.termsim import TermEntries
 
@@ -19,19 +20,17 @@ _QUERIES, _ROWS = 512, 192  # the sides of a table of cosines that stays in the 
 
 def _nearest(vectors: np.ndarray, units: np.ndarray, count: int, floor: float) -> tuple[np.ndarray, np.ndarray]:
     """Return each unit's `count` highest cosines above `floor`, and their rows; past the last, NaN and -1."""
-    table = getattr(fastest_module(), "cosine_table", lambda rows, queries: queries @ unit_rows(rows).T)
 
     def search(part: slice) -> tuple[np.ndarray, np.ndarray]:
         queries = np.ascontiguousarray(units[part], np.float32)
         lists = Shortlists(len(queries), count, floor)
         for rows in slices(len(vectors), _ROWS):
-            lists.add(table(np.ascontiguousarray(vectors[rows], np.float32), queries), rows.start)
+            lists.add(cosine_table(vectors[rows], queries), rows.start)
         return lists.ranking()
 
     cores = usable_cores()
-    cosines, rows = zip(
-        *run_all(search, slices(len(units), min(_QUERIES, -(-len(units) // cores))), cores), strict=True
-    )
+    parts = slices(len(units), min(_QUERIES, math.ceil(len(units) / cores)))
+    cosines, rows = zip(*run_all(search, parts, cores), strict=True)
     return np.concatenate(cosines), np.concatenate(rows)
 
 
@@ -50,7 +49,7 @@ class TermMatrixBuilder:
                 raise ValueError(f"tfidf has more terms than the dictionary's {order}; make it from this dictionary")
             idfs = np.array([tfidf.idfs.get(term, -np.inf) for term in range(order)])
             self.columns = self.columns[np.argsort(-idfs, kind="stable")]
-        self.turns = np.argsort(self.columns)
+        self.place_in_order = np.argsort(self.columns)
         self.symmetric, self.dominant, self.limit, self.dtype = symmetric, dominant, limit, dtype
         self.entries = TermEntries(order, limit, symmetric, dominant)
 
@@ -60,7 +59,7 @@ class TermMatrixBuilder:
             raise ValueError(f"a similarity of {term!r} is NaN or infinite")
         # Only a limit on the sum makes the order matter.
         visits = (
-            np.argsort(self.turns[neighbours])
+            np.argsort(self.place_in_order[neighbours])
             if self.dominant
             else np.broadcast_to(np.arange(values.shape[1]), values.shape)
         )
