@@ -190,9 +190,8 @@ class EmbeddingVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
 
     def _documents(self, X: Any, pretrained: KeyedVectors | None) -> Iterable[list[Any]]:
         """Yield the tokens of each text."""
-        splitter, spell = (
-            (TERMS, cache(folded)) if pretrained is None else (ALPHANUMERIC, cache(partial(_key_for, pretrained)))
-        )
+        splitter = TERMS if pretrained is None else ALPHANUMERIC
+        as_key = cache(folded if pretrained is None else partial(_key_for, pretrained))
         for number, text in enumerate(_texts_of(X)):
             if not isinstance(text, str):
                 if isinstance(text, bytes) or not is_iterable(text):
@@ -201,7 +200,7 @@ class EmbeddingVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
             elif self.tokenizer is not None:
                 yield as_tokens(self.tokenizer(text), "what tokenizer returns")
             else:
-                yield list(map(spell, splitter.words(composed(text))))
+                yield list(map(as_key, splitter.words(composed(text))))
 
     def _train(self, documents: list[list[Any]]) -> KeyedVectors:
         enough = min(max(_WORDS_TRAINED // sum(map(len, documents)), _FEWEST_EPOCHS), _MOST_EPOCHS)

@@ -64,7 +64,7 @@ class SaveLoad:
         reduced: Any = super().__reduce_ex__(max(protocol, 2))
         rebuild, arguments, state = reduced[:3]
         for name, value in state.items():
-            if callable(value) and "<l" in getattr(value, "__qualname__", ""):
+            if callable(value) and "<" in getattr(value, "__qualname__", ""):  # <lambda> or <locals>
                 state[name] = _LocalFunction(value, name)
         return rebuild, arguments, state | {VERSION_KEY: registry.VERSION}
 
@@ -166,8 +166,8 @@ class SaveLoad:
                 model = Restorer(tensors, version, functions).build(root, cls)
             else:
                 raise WrongFormatError(name, found)
-        for attribute in functions.keys() - vars(model).keys():
-            raise TypeError(f"load() got {attribute}=, which a {type(model).__name__} does not have")
+        if unknown := functions.keys() - vars(model).keys():
+            raise TypeError(f"load() got {unknown.pop()}=, which a {type(model).__name__} does not have")
         cls._check_loaded(model, name)
         return model
 

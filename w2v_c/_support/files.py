@@ -99,7 +99,7 @@ def located(error: UnicodeDecodeError, where: str, advice: str) -> UnicodeDecode
 
 def _count_lines(text: str) -> int:
     # Several times as fast as str.count, which would hold up the threads that wait for this text.
-    return int(np.count_nonzero(np.frombuffer(text.encode(errors="ignore"), np.uint8) == 10))
+    return int(np.count_nonzero(np.frombuffer(text.encode(errors="ignore"), np.uint8) == ord("\n")))
 
 
 def read_text(

@@ -137,12 +137,13 @@ def _read_member(raw: IO[bytes], path: Path) -> Iterator[IO[bytes]]:
 
 
 def _choose_member(names: list[str], wanted: str, archive: str) -> str:
+    # Folders, hidden files and macOS's metadata do not count.
     members = [name for name in names if not re.search(r"/$|(^|/)(\.[^/]|__MACOSX)", name)]
     if wanted in names or (not wanted and len(members) == 1):
         return wanted or members[0]
     if not members:
         raise ValueError(f"{archive} holds no files")
-    listed = ", ".join(members[:_MEMBERS_LISTED]) + ", ..." * (len(members) > _MEMBERS_LISTED)
+    listed = ", ".join(members[:_MEMBERS_LISTED]) + (", ..." if len(members) > _MEMBERS_LISTED else "")
     if wanted:
         raise FileNotFoundError(f"{archive} has no member {wanted}; it holds {listed}")
     advice = "download it and name one" if is_remote(archive) else "name one"

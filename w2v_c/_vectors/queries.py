@@ -193,10 +193,11 @@ def most_similar_batch(
     if negatives is None and all(isinstance(key, str | int) and key in wv.key_to_index for key in positives):
         units = unit_length(wv._vectors_of(positives))
         queries = [(unit, {wv.key_to_index[key]}) for unit, key in zip(units, positives, strict=True)]
-    elif len(negatives := [None] * len(positives) if negatives is None else list(negatives)) == len(positives):
-        queries = [query_of(wv, *sides) for sides in zip(positives, negatives, strict=True)]
     else:
-        raise ValueError(f"got {len(positives)} queries but {len(negatives)} negatives")
+        negatives = [None] * len(positives) if negatives is None else list(negatives)
+        if len(negatives) != len(positives):
+            raise ValueError(f"got {len(positives)} queries but {len(negatives)} negatives")
+        queries = [query_of(wv, *sides) for sides in zip(positives, negatives, strict=True)]
     return neighbours_of_each(wv, scope_of(wv, 0, None, restrict_vocab, among), queries, topn)
 
 

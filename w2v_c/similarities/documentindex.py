@@ -151,7 +151,7 @@ class DocumentIndex(SaveLoad):
             topics = usual if num_topics is None else num_topics
             kind = {"lsi": LsiModel, "plsa": PlsaModel, "lpi": LpiModel}[method]
             self._space = (_Aspects if method == "plsa" else _Topics)(kind, *fitted, num_topics=topics, **options)
-        self.vectors = self._place(self._counts)
+        self.vectors = self._vectors_of(self._counts)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -223,7 +223,7 @@ class DocumentIndex(SaveLoad):
             self._tfidf = TfidfModel(dictionary=self.dictionary, smartirs="ltc")
             self._by_term = self._tfidf._transform(self._counts).astype(np.float32).T.tocsr()
 
-    def _place(self, counts: Any) -> np.ndarray:
+    def _vectors_of(self, counts: Any) -> np.ndarray:
         if self._space is None:
             return np.zeros((counts.shape[0], 0), np.float32)
         return self._space.documents(counts).astype(np.float32)
@@ -251,7 +251,7 @@ class DocumentIndex(SaveLoad):
         texts, ids = self._checked(texts, ids, replace)
         known, new = len(self), set(ids)
         self._append(texts, ids)
-        self.vectors = np.concatenate([self.vectors, self._place(self._counts[known:])])
+        self.vectors = np.concatenate([self.vectors, self._vectors_of(self._counts[known:])])
         self._keep(np.array([row >= known or each not in new for row, each in enumerate(self.ids)], bool))
         self._count_terms()
 
@@ -266,8 +266,8 @@ class DocumentIndex(SaveLoad):
         if isinstance(ids, str):
             raise TypeError(f"ids is the str {ids!r}; pass a list of ids")
         unwanted = set(unboxed(ids))
-        for each in unwanted.difference(self.ids):
-            raise KeyError(f"no document has the id {each!r}")
+        if unknown := unwanted.difference(self.ids):
+            raise KeyError(f"no document has the id {unknown.pop()!r}")
         self._keep(np.array([each not in unwanted for each in self.ids], bool))
         self._count_terms()
 
@@ -305,10 +305,11 @@ class DocumentIndex(SaveLoad):
         """
         topn, terms = check_integer("topn", topn, 0), self._terms(query, "a query")
         found = Query(self._concordance, terms, self.stop_words)
-        is_lone = len(terms) == 1 and type(self._analyzer) is Analyzer
-        bag = self.dictionary.doc2bow(found.matching[terms[0]] if is_lone else terms)
+        # One letter of an unspaced script stands for every indexed pair that holds it.
+        is_one_term = len(terms) == 1 and type(self._analyzer) is Analyzer
+        bag = self.dictionary.doc2bow(found.matching[terms[0]] if is_one_term else terms)
         bag = [(term, count) for term, count in bag if self.dictionary.dfs[term]]
-        scores = self._scores(bag, self.exact_weight and self.exact_weight * found.exact_scores())
+        scores = self._scores(bag, self.exact_weight * found.exact_scores() if self.exact_weight else 0.0)
         if not bag and not scores.any():
             warnings.warn(f"nothing found for {query!r}: {_why_nothing(found)}", stacklevel=2)
             return []
