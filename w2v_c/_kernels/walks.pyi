@@ -1,0 +1,9 @@
+import numpy as np
+
+def running_shares(offsets: np.ndarray, weights: np.ndarray) -> np.ndarray: ...
+
+class Walker:
+    def __init__(
+        self, offsets: np.ndarray, targets: np.ndarray, shares: np.ndarray | None, p: float, q: float
+    ) -> None: ...
+    def walk(self, starts: np.ndarray, length: int, seed: int, first_number: int) -> np.ndarray: ...
