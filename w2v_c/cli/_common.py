@@ -13,7 +13,8 @@ lazy from .._formats.saveload import SaveLoad
 lazy from .._support import files
 lazy from .._support.signatures import Format, WrongFormatError, identify
 lazy from ..corpora import rawtext
-lazy from ..corpora.sources import TextSource
+lazy from ..corpora._columns import ColumnSource
+lazy from ..corpora._tables import Decoding
 lazy from ..models import KeyedVectors
 lazy from ..models.fasttext import load_facebook_model
 
@@ -27,6 +28,13 @@ _FLAG_NAMES = {
     "encoding=": "--encoding",
     "unicode_errors=": "--unicode-errors ",
     "temp_dir=": "--temp-dir",
+    "missing='skip'": "--missing skip",
+    "weight=False": "--unweighted",
+    "header=True": "--header",
+    "header=False": "--no-header",
+    "num_walks": "--num-walks",
+    "walk_length": "--walk-length",
+    **{f"{name}=": f"--{name.replace('_', '-')}" for name in ("gap", "order", "time_format", "source", "target")},
 }
 
 
@@ -51,7 +59,35 @@ def add_corpus_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--tokenize", action="store_true", help="drop punctuation; without it, words end only at spaces"
     )
+    add_table_flags(parser)
     add_encoding_flags(parser)
+
+
+def column(name: str) -> str | int:
+    """Return a column's name or, for a number from 1, its place from 0."""
+    return int(name) - 1 if name.isdecimal() and int(name) else name
+
+
+def add_table_flags(parser: ArgumentParser) -> None:
+    """Add the flags that take the text from a table."""
+    parser.add_argument(
+        "--column",
+        action="append",
+        type=column,
+        help="read this column of CSV, TSV, JSONL or Parquet; by number from 1 if there is no header; may be repeated",
+    )
+    parser.add_argument(
+        "--format",
+        choices=("text", "csv", "tsv", "jsonl", "parquet"),
+        help="of the input (default: its name and content tell)",
+    )
+
+
+def decoding(options: Namespace) -> Decoding:
+    """Return how the flags say to read a file."""
+    if options.format == "text" and options.column:
+        raise ValueError("--column is for tables, and does not apply to --format text")
+    return Decoding(options.encoding, options.unicode_errors, options.format)
 
 
 def add_encoding_flags(parser: ArgumentParser) -> None:
@@ -90,7 +126,7 @@ def text_source(options: Namespace, texts: list[Any]) -> Any:
         return rawtext.without_punctuation(text) if options.tokenize else text
 
     preparing = prepare if options.lower or options.tokenize else None
-    return TextSource(texts, options.encoding, prepare=preparing, errors=options.unicode_errors)
+    return ColumnSource(texts, options.column or (), decoding(options), preparing)
 
 
 def add_vectors_argument(parser: ArgumentParser) -> None:
@@ -120,8 +156,8 @@ def open_model(options: Namespace) -> tuple[Any, Any]:
             case _ if found and not found.name.startswith("word2vec"):
                 raise WrongFormatError(options.vectors, found)
             case name:
-                decoding = options.encoding, options.unicode_errors
-                model = KeyedVectors.load_word2vec_format(source, None, name == "word2vec binary", *decoding)
+                codec = options.encoding, options.unicode_errors
+                model = KeyedVectors.load_word2vec_format(source, None, name == "word2vec binary", *codec)
     wv = getattr(model, "wv", model)
     if not isinstance(wv, KeyedVectors):
         advice = "; use `w2v search`" if hasattr(model, "search") else ""

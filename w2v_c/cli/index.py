@@ -3,7 +3,7 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,15 @@ from . import _common
 lazy from .._support import files
 lazy from .._support.locations import is_remote, local_path
 lazy from .._support.signatures import identify
+lazy from ..corpora._columns import refuse_table, table_format, texts_of
+lazy from ..corpora._tables import read_columns
 lazy from ..models import Word2Vec
 lazy from ..similarities import DocumentIndex
 
 EXAMPLES = """
   w2v index notes/ --output notes.idx                (a document in each file)
   w2v index abstracts.txt --method lpi -o papers.idx (a document on each line)
+  w2v index posts.csv --column title --column body -o posts.idx
   w2v index new-notes/ --output notes.idx --add
 """
 _FILES_TRIED = 100  # of an index, to find the folder that its ids start from
@@ -25,7 +28,9 @@ _FILES_TRIED = 100  # of an index, to find the folder that its ids start from
 def add_arguments(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     parser.add_argument(
-        "source", metavar="SOURCE", help="a folder of text files, or a file with a document on each line (- for stdin)"
+        "source",
+        metavar="SOURCE",
+        help="a folder of text files, or a file with a document in each line or row (- for stdin)",
     )
     parser.add_argument("-o", "--output", required=True, metavar="INDEX")
     parser.add_argument("--method", choices=("tfidf", "lsi", "plsa", "lpi", "desm"), help="(default: lsi)")
@@ -35,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--add", action="store_true", help="add to the index that is there, replacing files that it has"
     )
+    _common.add_table_flags(parser)
     _common.add_encoding_flags(parser)
 
 
@@ -69,32 +75,37 @@ def _path_from(folder: Any, path: str) -> str:
     return os.path.relpath(path, folder) if Path(path).drive == Path(folder).drive else path
 
 
-def _is_text(path: str, encoding: str) -> bool:
+def _is_text(path: str, options: Namespace) -> bool:
     if path.lower().endswith(".zip"):
         return False
     with files.peeking(path) as (start, _):
-        if (found := identify(start)) and not found.is_text:
+        if ((found := identify(start)) and not found.is_text) or table_format(path, start, _common.decoding(options)):
             return False
     # UTF-16 is text, and reading it gives an error that names its encoding.
-    return start.startswith((b"\xff\xfe", b"\xfe\xff")) or "\0" not in start[:4096].decode(encoding, "replace")
+    return start.startswith((b"\xff\xfe", b"\xfe\xff")) or "\0" not in start[:4096].decode(options.encoding, "replace")
 
 
 def _read_folder(names: dict[str, str], options: Namespace) -> dict[str, str]:
     """Return the text of each file under its name."""
     texts, others = {}, []
     for path, name in names.items():
-        if _is_text(path, options.encoding):
+        if _is_text(path, options):
             texts[name] = "".join(files.read_text(path, options.encoding, errors=options.unicode_errors))
         else:
             others.append(path)
     if others:
-        _common.say(f"left out {len(others)} files that are not text, such as {others[0]}")
+        _common.say(f"left out {len(others)} files that are not text, such as {others[0]}; a table needs --column")
     return texts
 
 
 def _read_lines(source: Any, name: str, options: Namespace) -> dict[str, str]:
-    """Return each line that is not blank under `name:number`."""
+    """Return each line or row that is not blank under `name:number`."""
+    if options.column:
+        batches = read_columns(source, options.column, _common.decoding(options))
+        rows = enumerate(chain.from_iterable(map(texts_of, batches)), 1)
+        return {f"{name}:{number}": text for number, text in rows if text.strip()}
     with files.peeking(source) as (start, source):
+        refuse_table(source, start, _common.decoding(options))
         if found := identify(start):
             raise ValueError(f"{options.source} holds no documents: it is {_common.describe(found)}")
         lines = enumerate(files.read_lines(source, options.encoding, errors=options.unicode_errors), 1)
@@ -107,11 +118,13 @@ def _read(paths: list[str], folder: str, known: list[Any], options: Namespace) -
         used = set(map(_file_of, known))
         name = next(name for number in count(1) if (name := f"stdin-{number}") not in used)
         return _read_lines(sys.stdin.buffer, name, options), []
-    is_folder = os.path.isdir(local_path(options.source))
+    are_documents = os.path.isdir(local_path(options.source)) and not options.column
     known_names = {_resolved(os.path.join(folder, name)): name for name in set(map(_file_of, known))}
     names = {path: known_names.get(_resolved(path)) or _path_from(folder, path) for path in paths}
-    texts = _read_folder(names, options) if is_folder else _read_lines(paths[0], names[paths[0]], options)
-    read = set(texts if is_folder else names.values())
+    texts = _read_folder(names, options) if are_documents else {}
+    for path in () if are_documents else paths:
+        texts |= _read_lines(path, names[path], options)
+    read = set(texts if are_documents else names.values())
     return texts, [document for document in known if document in read or _file_of(document) in read]
 
 

@@ -38,7 +38,7 @@ def run(options: Namespace) -> None:
 def _join_phrases(options: Namespace, spool: str) -> None:
     passes = check_integer("--passes", options.passes, 1)
     source = _common.text_source(options, _common.corpus_files(options, [options.output]))
-    if source.one_shot:  # each pass reads the text again
+    if source.one_shot or options.column:  # each pass reads the text again
         save_as_line_sentence(source.sentences(), spool)
         source = TextSource([spool])
     for number in range(1, passes + 1):

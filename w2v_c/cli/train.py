@@ -1,6 +1,7 @@
 """Train word vectors. Takes the flags of the C tool, with its defaults."""
 
 import io
+import os
 import time
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
@@ -8,19 +9,23 @@ from typing import Any
 
 lazy import numpy as np
 
-from . import _common
+from . import _common, _sequences
 from ._common import add_c_flag
 lazy from .._formats.word2vec import encode_keys, read_counts, write_counts
 lazy from .._support.checks import check_integer, import_extra
-lazy from .._support.files import read_bytes, reading
+lazy from .._support.files import peeking, read_bytes, reading
 lazy from .._training.weights import random_rows
 lazy from ..analysis import cluster_words
+lazy from ..corpora._columns import refuse_table
 lazy from ..models import CooccurrenceSvd, FastText, Glove, KeyedVectors, Word2Vec
 
 EXAMPLES = """
   w2v train -train text8 -output vectors.bin -cbow 0 -size 200 -binary 1
   w2v train texts/ --lower --tokenize --output vectors.txt --save-model model.w2v
   xzcat corpus.xz | w2v train - --model fasttext --save-model model.w2v
+  w2v train posts.parquet --column text --lower --tokenize --output vectors.txt
+  w2v train events.csv --by user --item product --order time --gap 30min --output items.txt
+  w2v train friends.edges --graph --p 0.5 --q 2 --output nodes.txt
 """
 SENTENCE_MARK = "</s>"
 _NEURAL = ("word2vec", "fasttext")
@@ -55,9 +60,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_c_flag(parser, "negative", "negatives for each prediction (default: 5)", type=int)
     add_c_flag(parser, "threads", "(default: every core)", "--workers", type=int)
     add_c_flag(parser, "iter", "epochs (default: 5; glove: 15)", "--epochs", type=int)
-    add_c_flag(parser, "min-count", "leave out rarer words (default: 5)", type=int)
+    add_c_flag(parser, "min-count", "leave out rarer words (default: 5; graphs: 1)", type=int)
     add_c_flag(parser, "alpha", "starting learning rate (default: 0.05; skip-gram: 0.025)", type=float)
-    add_c_flag(parser, "cbow", "1 is CBOW, 0 skip-gram (default: 1)", type=int, choices=(0, 1))
+    add_c_flag(parser, "cbow", "1 is CBOW, 0 skip-gram (default: 1; sessions, graphs: 0)", type=int, choices=(0, 1))
     add_c_flag(parser, "classes", "write so many k-means classes instead of vectors", type=int, default=0)
     add_c_flag(parser, "debug", "0 is silent, 1 gives a summary, 2 also progress", type=int, default=2)
     add_c_flag(parser, "save-vocab", "write the words and their counts here", metavar="FILE")
@@ -79,6 +84,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--max-n", type=int, help="fasttext: longest n-gram (default: 6)")
     parser.add_argument("--bucket", type=int, help="fasttext: rows for n-grams (default: 2000000)")
     parser.add_argument("--weighting", choices=("ppmi", "coals", "counts"), help="svd: (default: ppmi)")
+    _sequences.add_arguments(parser)
 
 
 def _settings(options: Namespace) -> dict[str, Any]:
@@ -90,6 +96,10 @@ def _settings(options: Namespace) -> dict[str, Any]:
             settings[keyword] = getattr(options, flag)
     if options.model in _ITERATIVE:
         settings["progress"] = None if options.debug >= 2 else False
+    if options.graph:
+        settings.setdefault("min_count", 1)
+    if options.model in _NEURAL and (options.graph or options.by):
+        settings.setdefault("cbow", 0)
     return settings
 
 
@@ -105,18 +115,21 @@ def _read_vocabulary(path: str, options: Namespace) -> dict[str, int]:
         return read_counts(content, options.encoding, options.unicode_errors)
 
 
-def _train_neural(options: Namespace, files: list[Any], settings: dict[str, Any], stack: ExitStack) -> Any:
+def _train_neural(options: Namespace, files: list[Any], source: Any, settings: dict[str, Any], stack: ExitStack) -> Any:
     settings["sg"] = 1 - settings.pop("cbow", 1)
     settings["min_alpha"] = 1e-4 * settings.setdefault("alpha", 0.025 if settings["sg"] else 0.05)
     if scheduler := settings.pop("scheduler", None):
-        rewrites = options.lower or options.tokenize or options.unicode_errors != "strict"
+        rewrites = options.column or options.lower or options.tokenize or options.unicode_errors != "strict"
         if rewrites or "-" in [*options.inputs, *(options.train or ())]:
             raise ValueError(
                 "with --scheduler the workers read the files as they are: "
-                "no --lower, --tokenize, --unicode-errors or stdin"
+                "no --column, --lower, --tokenize, --unicode-errors or stdin"
             )
+        for file in filter(os.path.isfile, files):  # the others may exist only where the workers are
+            with peeking(file) as (start, _):
+                refuse_table(file, start, _common.decoding(options))
         settings["client"] = stack.enter_context(import_extra("distributed", "dask").Client(scheduler))
-    corpus = (None, files) if scheduler else (_common.text_source(options, files), None)
+    corpus = (None, files) if scheduler else (source, None)
     kind: Any = FastText if options.model == "fasttext" else Word2Vec
     vocabulary, saving = settings.pop("read_vocab", None), {"checkpoint": settings.pop("checkpoint", None)}
     if vocabulary is None and (options.output or options.save_model):
@@ -146,6 +159,14 @@ def _as_the_c_tool_has_them(model: Any) -> Any:
     return result
 
 
+def _check_ids(ids: list[Any], options: Namespace) -> None:
+    """Refuse, before any training, the items or nodes that the output cannot hold."""
+    try:
+        encode_keys(ids, bool(options.binary and not options.classes))
+    except ValueError as error:
+        raise ValueError(str(error).replace("save()", "only --save-model")) from None
+
+
 def run(options: Namespace) -> None:
     """Run this command."""
     if not (options.output or options.save_model or options.save_vocab):
@@ -153,20 +174,23 @@ def run(options: Namespace) -> None:
     check_integer("--classes", options.classes, 0)
     settings, started = _settings(options), time.perf_counter()
     files = _common.corpus_files(options, [options.output, options.save_model, options.save_vocab, options.checkpoint])
+    sequences = _sequences.corpus(options, files)
+    if sequences is not None and (options.output or options.save_vocab):
+        _check_ids(sequences._keys, options)
+    source = _common.text_source(options, files) if sequences is None else sequences
     with ExitStack() as stack:
         if options.model in _NEURAL:
-            model = _train_neural(options, files, settings, stack)
+            model = _train_neural(options, files, source, settings, stack)
         else:
-            model = (Glove if options.model == "glove" else CooccurrenceSvd)(
-                _common.text_source(options, files), **settings
-            )
+            model = (Glove if options.model == "glove" else CooccurrenceSvd)(source, **settings)
     if options.model in _NEURAL and model.loss_history and not any(model.loss_history):
         raise ValueError("no vectors were written, as none was trained; for so small a text, pass -sample 0")
     if options.save_model:
         model.save(options.save_model)
-    wv = _as_the_c_tool_has_them(model)
+    wv = _as_the_c_tool_has_them(model) if sequences is None else model.wv
     if options.save_vocab:
-        write_counts(options.save_vocab, encode_keys(wv.index_to_key, False), wv.expandos["lines"].tolist())
+        counts = wv.expandos["lines" if sequences is None else "count"]
+        write_counts(options.save_vocab, encode_keys(wv.index_to_key, False), counts.tolist())
     if options.output and options.classes:
         classes = cluster_words(wv, min(options.classes, len(wv)), iterations=10)
         write_counts(options.output, encode_keys(classes, False), classes.values())
