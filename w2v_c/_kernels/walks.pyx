@@ -7,10 +7,14 @@ Having come from `previous`, node2vec takes an edge in proportion to its weight 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from .common cimport SENTENCE_END, below, random_at, scramble
+from .common cimport SENTENCE_END, below, prefetch, random_at, scramble
 
 import numpy as np
 
+
+cdef enum:
+    LANES = 16
+    UNUSED = -2  # a place after the end of a short walk
 
 cdef struct Random:
     uint64_t seed
@@ -164,31 +168,40 @@ cdef class Walker:
                 return target
         return self.exact_step(previous, node, random)
 
+    cdef inline bint extend(self, int32_t* walk, Py_ssize_t step, Py_ssize_t length, Random* random) noexcept nogil:
+        """Set walk[step], and return whether the walk goes on."""
+        cdef int32_t node = walk[step - 1]
+        if step == length or self.offsets[node] == self.offsets[node + 1]:
+            walk[step] = SENTENCE_END
+            return False
+        if self.is_biased and step > 1:
+            walk[step] = self.biased_step(walk[step - 2], node, random)
+        else:
+            walk[step] = self.draw(node, self.offsets[node], self.offsets[node + 1], random)
+        prefetch(&self.offsets[walk[step]])
+        return True
+
     def walk(self, const int32_t[::1] starts, Py_ssize_t length, uint64_t seed, uint64_t first_number):
         """Node numbers of a walk from each of `starts`, each followed by the end of a sentence.
 
         A walk has `length` nodes unless it meets a dead end. It depends only on `seed` and its own number.
         """
-        result = np.empty(starts.shape[0] * (length + 1), np.int32)
-        cdef int32_t[::1] ids = result
-        cdef Py_ssize_t walk, step, count = 0
-        cdef int32_t node
-        cdef Random random
+        result = np.full((starts.shape[0], length + 1), UNUSED, np.int32)
+        cdef int32_t[:, ::1] ids = result
+        cdef Random randoms[LANES]
+        cdef Py_ssize_t turn, group, lane, lanes, step, walking
         with nogil:
-            for walk in range(starts.shape[0]):
-                random = Random(random_at(scramble(seed), first_number + walk), 0)
-                node = starts[walk]
-                ids[count] = node
-                count += 1
-                for step in range(1, length):
-                    if self.offsets[node] == self.offsets[node + 1]:
-                        break
-                    if self.is_biased and step > 1:
-                        node = self.biased_step(ids[count - 2], node, &random)
-                    else:
-                        node = self.draw(node, self.offsets[node], self.offsets[node + 1], &random)
-                    ids[count] = node
-                    count += 1
-                ids[count] = SENTENCE_END
-                count += 1
-        return result[:count]
+            # Several walks take turns, so that their cache misses overlap.
+            for turn in range((starts.shape[0] + LANES - 1) // LANES):
+                group = turn * LANES
+                lanes = walking = min(<Py_ssize_t>LANES, starts.shape[0] - group)
+                for lane in range(lanes):
+                    randoms[lane] = Random(random_at(scramble(seed), first_number + group + lane), 0)
+                    ids[group + lane, 0] = starts[group + lane]
+                step = 1
+                while walking:
+                    for lane in range(lanes):
+                        if ids[group + lane, step - 1] >= 0:
+                            walking -= not self.extend(&ids[group + lane, 0], step, length, &randoms[lane])
+                    step += 1
+        return result[result != UNUSED]
