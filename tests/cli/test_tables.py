@@ -56,6 +56,16 @@ def test_columns_are_joined_prepared_and_chosen_by_number(w2v):
     assert "line 1: column 'n' holds int64" in w2v("phrases - --column n", b'{"n": 1}\n', status=1)
 
 
+def test_a_table_with_no_header_loses_no_row(w2v):
+    assert w2v("phrases - --column 2", b",first\n1,second\n") == "first\nsecond\n"
+
+
+def test_half_a_character_in_json_is_named_or_skipped(w2v):
+    lines = b'{"text": "a"}\n{"text": "b\\ud83d c"}\n'
+    assert "line 2: column 'text' has half" in w2v("phrases - --column text", lines, status=1)
+    assert w2v("phrases - --column text --unicode-errors ignore", lines) == "a\nb c\n"
+
+
 def test_rows_are_indexed_under_their_numbers(w2v):
     Path("notes").mkdir()
     Path("notes/t.csv").write_text('id,text\n1,"wing\nflutter"\n2,\n3,heart attack\n4,jet engine\n')

@@ -94,6 +94,7 @@ FILES = {
     "snap.txt": "\ufeff# Nodes: 4\r\n# From\tTo\r\n1\t2\t0.5\r\n\r\n2\t30\t2 # strong\r\n30\t1\t1\r\n  30  4  1.0\r\n",
     "header.edges": "% konect\nu v Weight\n1 2 .5\n2 30 2\n30 1 1\n30 4 1\n",
     "networkx.edgelist": "1 2 {'weight': 0.5}\n2 30 {'a': 1, 'weight': 2}\n30 1 {}\n30 4 {'a': 3}\n",
+    "floats.txt": "1 2.0 0.5\n2 3.000000000000000000e+01 2\n30 1.0 1\n30 4.0 1",
     "bare.csv": "1,2,0.5\n2,30,2\n30,1,1\n30,4,1\n",
     "commas.txt": "1, 2, 0.5\n2, 30, 2\n30, 1, 1\n30, 4, 1\n",
     "gephi.csv": "Id;Source;Target;Weight\n0;1;2;0.5\n1;2;30;2\n;;;\n2;30;1;1\n3;30;4;1\n",
@@ -137,6 +138,11 @@ def test_tables_give_the_same_graph(library):
         RandomWalks(make({"a": a, "b": list("wxyz")}))
 
 
+def test_named_ends_keep_their_direction_in_any_order():
+    pytest.importorskip("pyarrow")
+    assert steps(RandomWalks({"Target": [2], "kind": ["x"], "Source": [1]}, directed=True)) == {(1, 2)}
+
+
 def test_arrays_and_generators_give_the_same_graph():
     same_walks(np.array(EDGES))
     same_walks(np.array([(a, b, 2 * c) for a, b, c in EDGES], np.int32))
@@ -161,6 +167,7 @@ def test_names_in_a_file_stay_as_they_are_written(tmp_path):
     pytest.importorskip("pyarrow")
     for text, nodes in {
         "007 7\n7 8\n": ["007", "7", "8"],
+        "the of\nthe 2\n": ["the", "of", "2"],
         "New York\tOslo\nOslo\tNA\n": ["New York", "Oslo", "NA"],
         "ann #dogs\n#a comment\nann C#\n": ["ann", "#dogs", "C#"],
     }.items():

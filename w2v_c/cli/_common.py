@@ -25,6 +25,7 @@ _FLAG_NAMES = {
     "workers": "--threads",
     "num_topics": "--topics",
     "term_weight": "--term-weight",
+    "encoding='": "--encoding '",
     "encoding=": "--encoding",
     "unicode_errors=": "--unicode-errors ",
     "temp_dir=": "--temp-dir",
@@ -40,7 +41,9 @@ _FLAG_NAMES = {
 
 def in_flags(message: str) -> str:
     """Return a library's message with its arguments spelt as this command's flags."""
-    return re.sub(rf"(?<![\w/.'])({'|'.join(_FLAG_NAMES)})(?![\w./]\w)", lambda match: _FLAG_NAMES[match[0]], message)
+    return re.sub(
+        rf"(?<![\w/.'])({'|'.join(_FLAG_NAMES)})(?:(?<=')|(?![\w./]\w))", lambda match: _FLAG_NAMES[match[0]], message
+    )
 
 
 def add_c_flag(parser: ArgumentParser, name: str, help: str, *aliases: str, **options: Any) -> None:

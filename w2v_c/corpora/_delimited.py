@@ -67,7 +67,9 @@ def _cells(line: str, delimiter: str) -> list[str]:
         return line.split(delimiter)
 
 
-def find_header(text: str, usual_delimiter: str, names: Sequence[str] = ()) -> Header | None:
+def find_header(
+    text: str, usual_delimiter: str, names: Sequence[str] = (), may_have_title: bool = True
+) -> Header | None:
     """Return the first line that has all of `names` or, failing that, the first that has several cells."""
     lines = text.split("\n", _TITLE_LINES)[:_TITLE_LINES]
     headers = [
@@ -75,6 +77,9 @@ def find_header(text: str, usual_delimiter: str, names: Sequence[str] = ()) -> H
         for number, line in enumerate(lines)
         if line.strip(DELIMITERS + " ") and not re.fullmatch(r'"?sep=."?', line)  # Excel's hint
     ]
+    if not may_have_title and headers:  # no line may be passed over, but for a comment
+        first = next((readings for readings in headers if not lines[readings[0].line].startswith("# ")), headers[0])
+        return next((header for header in first if len(header.names) > 1), first[0])
     wanted = set(map(folded, names))
     for readings in headers if wanted else ():
         if fitting := [header for header in readings if wanted <= set(map(folded, header.names))]:

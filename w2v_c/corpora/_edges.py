@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, permutations
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from .._support.keys import as_keys, as_tokens, is_iterable
 from .._support.locations import name_of
 from .._support.signatures import identify
 from ._delimited import find_header, folded, with_plain_newlines
-from ._ids import MISSING_MARKS, are_integers, is_missing, typed
+from ._ids import MISSING_MARKS, are_integers, is_missing, joined, numbered, typed
 from ._tables import (
     Batch,
     Column,
@@ -28,9 +28,7 @@ from ._tables import (
     cast,
     format_of,
     is_file,
-    joined,
     listed,
-    numbered,
     open_table,
     places_of,
 )
@@ -79,8 +77,8 @@ class Layout:
         ends: list[Any] = [self.source, self.target]
         if self.source is None:
             ends = [each for each in others if weight is False or folded(each) != folded(weight)]
-            pairs = [pair for pair in zip(ends, ends[1:], strict=False) if has_header and _are_end_names(pair)]
-            if pairs or (len(ends) > 2 and not has_header and self.weight is not None):
+            pairs = [pair for pair in permutations(ends, 2) if has_header and _are_end_names(pair)]
+            if len(pairs) == 1 or (len(ends) > 2 and not has_header and self.weight is not None):
                 ends = list(pairs[0] if pairs else ends[:2])
             if len(ends) != 2:
                 advice = "name two as source= and target=" if len(names) > 2 else "an edge needs two"
@@ -95,7 +93,8 @@ class Layout:
             return True
         if any(map(_is_number, first_row)):
             return False
-        if any(map(_is_number, second_row)) or any(map(_are_end_names, zip(first_row, first_row[1:], strict=False))):
+        are_numbers_below = len(second_row) > 1 and all(map(_is_number, second_row[2:] or second_row))
+        if are_numbers_below or any(map(_are_end_names, permutations(first_row, 2))):
             return True
         return None
 
@@ -122,12 +121,12 @@ def _checked_weights(weights: Any, where: Where) -> np.ndarray:
     return numbers
 
 
-def _keys_from_text(names: list[str], name: str) -> list[Any]:
+def _keys_from_text(names: list[str], numbers: np.ndarray, name: str) -> tuple[list[Any], np.ndarray]:
     """Return the nodes of a text file. "NA" may be a node among words, but is a missing value among integers."""
     marks = set(MISSING_MARKS).intersection(names)
     if marks and len(marks) < len(names) and are_integers(node for node in names if node not in marks):
         raise ValueError(f"{name} has the missing value {min(marks)!r} among its nodes; remove those edges")
-    return typed(names)
+    return typed(names, numbers)
 
 
 def _from_table(table: Table, wanted: list[Column], ends_unless_header: Sequence[str] = ()) -> Edges:
@@ -152,7 +151,7 @@ def _from_table(table: Table, wanted: list[Column], ends_unless_header: Sequence
             f"{table.name} starts with {listed(ends_unless_header)}, which may be a header or an edge; "
             "pass header=True or header=False"
         )
-    keys = _keys_from_text(values.to_pylist(), table.name) if is_text else as_keys(values)
+    keys, numbers = _keys_from_text(values.to_pylist(), numbers, table.name) if is_text else (as_keys(values), numbers)
     return Edges(keys, numbers.reshape(2, -1).T, np.concatenate(weights) if weights else None)
 
 
@@ -204,8 +203,8 @@ def _from_spaced(blocks: Iterator[str], name: str, layout: Layout) -> Edges:
         if len(places) > 2:
             cells = fields.keys(rows[:, places[2]].astype(np.int64))
             weights.append(_checked_weights(cells, partial(_line_of, text, first_line, name, skipped)))
-    keys = _keys_from_text(nodes.keys(np.arange(len(nodes))), name)
-    return Edges(keys, np.concatenate(ends), np.concatenate(weights) if weights else None)
+    keys, numbers = _keys_from_text(nodes.keys(np.arange(len(nodes))), np.concatenate(ends), name)
+    return Edges(keys, numbers, np.concatenate(weights) if weights else None)
 
 
 def _from_file(file: Any, layout: Layout, decoding: Decoding) -> Edges:

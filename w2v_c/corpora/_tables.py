@@ -9,7 +9,6 @@ from functools import partial, reduce
 from itertools import chain
 from typing import Any
 
-import numpy as np
 lazy import narwhals as nw
 lazy import pyarrow as pa
 lazy import pyarrow.compute as pc
@@ -128,7 +127,14 @@ def _as_array(values: Any, name: Any, where: Callable[[int], str]) -> Any:
     """Return a column in Arrow's form. The error for mixed types names the first row that differs."""
     try:
         return _plain(values.to_arrow() if hasattr(values, "to_arrow") else pa.array(values, from_pandas=True))
-    except (pa.ArrowException, OverflowError, UnicodeError) as error:
+    except UnicodeEncodeError as error:
+        row = next(
+            (row for row, cell in enumerate(values) if error.object in (cell if type(cell) is list else [cell])), 0
+        )
+        raise ValueError(
+            f"{where(row)}: column {name!r} has half of a surrogate pair; skip those with unicode_errors='ignore'"
+        ) from None
+    except (pa.ArrowException, OverflowError) as error:
         cells = [(row, cell) for row, cell in enumerate(values) if not (cell is None or isinstance(cell, float))]
         for row, cell in cells:
             if type(cell) is not type(cells[0][1]):
@@ -222,7 +228,8 @@ class Delimited(Table):
         self.start, self.blocks = next(blocks, ""), blocks
 
     def _header(self, wanted: Sequence[Column] = ()) -> Header | None:
-        return find_header(self.start, self.usual_delimiter, [name for name in wanted if isinstance(name, str)])
+        names = [name for name in wanted if isinstance(name, str)]
+        return find_header(self.start, self.usual_delimiter, names, may_have_title=bool(names or not wanted))
 
     def names(self) -> list[Any]:
         """Return the cells of the first row."""
@@ -281,8 +288,8 @@ class Delimited(Table):
 class _JsonLines(Table):
     """An object on each line, or one array of objects. A field that an object lacks is a missing value."""
 
-    def __init__(self, blocks: Iterator[str], name: str) -> None:
-        self.name = name
+    def __init__(self, blocks: Iterator[str], name: str, errors: str) -> None:
+        self.name, self.errors = name, errors
         self.groups = self._groups(blocks)
         self.first = next(self.groups, ([], str))
 
@@ -312,12 +319,15 @@ class _JsonLines(Table):
 
     def _parse(self, text: str, line: int) -> Any:
         try:
-            return json.loads(text)
+            parsed = json.loads(text)
         except json.JSONDecodeError as error:
             raise ValueError(
                 f"{self.name}, line {line + error.lineno - 1}: expected a JSON object on each line, or one array of "
                 f"them; {error.msg}, at character {error.colno}"
             ) from None
+        if self.errors != "strict" and "\\ud" in text.lower():  # an escape may be half of a character
+            return json.loads(json.dumps(parsed, ensure_ascii=False).encode(errors=self.errors))
+        return parsed
 
     def names(self) -> list[Any]:
         return list(dict.fromkeys(chain.from_iterable(self.first[0])))
@@ -340,7 +350,7 @@ def open_table(source: Any, start: bytes, decoding: Decoding) -> Table:
         raise WrongFormatError(name_of(source), found)
     blocks = with_plain_newlines(files.read_text(source, decoding.encoding, errors=decoding.errors))
     if kind == "jsonl":
-        return _JsonLines(blocks, name_of(source))
+        return _JsonLines(blocks, name_of(source), decoding.errors)
     return Delimited(blocks, name_of(source), "\t" if kind == "tsv" else ",")
 
 
@@ -373,24 +383,3 @@ def cast(batch: Batch, place: int, convert: Callable[[Any], Any], expected: str)
             bad = middle
     found = column[good].as_py()
     raise ValueError(f"{batch.where(good)}: column {batch.names[place]!r} has {found!r:.60}; expected {expected}")
-
-
-def joined(parts: list[Any], name: Any) -> Any:
-    """Return the batches of a column as one array."""
-    try:
-        tables = [pa.table([part], ["column"]) for part in parts]
-        return pa.concat_tables(tables, promote_options="permissive")["column"].combine_chunks()
-    except pa.ArrowInvalid, pa.ArrowTypeError:
-        kinds = " and ".join(sorted({str(part.type).removeprefix("large_") for part in parts}))
-        raise TypeError(f"column {name!r} mixes types ({kinds}); convert it to one type") from None
-
-
-def numbered(column: Any, name: Any) -> tuple[np.ndarray, Any]:
-    """Return a number for each cell, in order of first appearance, and the Arrow array of the distinct values."""
-    if pa.types.is_nested(column.type):
-        raise TypeError(f"column {name!r} holds {column.type}; expected one id in each row")
-    if isinstance(column, pa.ExtensionArray):  # such as UUIDs
-        numbers, values = numbered(column.storage, name)
-        return numbers, column.type.wrap_array(values)
-    encoded = column.dictionary_encode()
-    return encoded.indices.to_numpy(), encoded.dictionary

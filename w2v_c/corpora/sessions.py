@@ -14,9 +14,9 @@ lazy import pyarrow.compute as pc
 
 from .._support.checks import check_choice, check_number
 from .._support.keys import as_keys
-from ._ids import MISSING_MARKS, is_missing, typed
+from ._ids import MISSING_MARKS, is_missing, joined, numbered, typed
 from ._numbered import PIECE, NumberedSource
-from ._tables import FORMATS, Batch, Column, Decoding, cast, joined, numbered, read_columns
+from ._tables import FORMATS, Batch, Column, Decoding, cast, read_columns
 from .encoded import SENTENCE_END
 
 _SECONDS = {"ms": 1e-3, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
@@ -37,7 +37,7 @@ class Sessions(NumberedSource):
         The column, or columns, that the events of one session share, such as a user id. For a file with no header,
         give each column as its place from 0.
     item : str
-        The column of item ids. They keep their type. Those in CSV and TSV are integers if all are written as such.
+        The column of item ids. They keep their type. Those in CSV and TSV are integers if all are whole numbers.
     order : str, optional
         A column of times or numbers to sort each session by. Without it, and among ties, rows keep their order.
     gap : timedelta, str or float, optional
@@ -98,10 +98,11 @@ class Sessions(NumberedSource):
             raise ValueError("the table has no events: no row has all of " + ", ".join(map(repr, wanted)))
         columns = (joined(parts.pop(0), name) for name in wanted)
         items, keys = numbered(next(columns), item)
+        keys, items = typed(keys.to_pylist(), items) if is_text else (as_keys(keys), items)
         groups = reduce(_paired, (numbered(next(columns), name)[0] for name in owners))
         rows, self._offsets = _sessions(groups, next(columns, None), pause, order)
         self._items = items[rows].astype(np.int32, copy=False)
-        super().__init__(typed(keys.to_pylist()) if is_text else as_keys(keys))
+        super().__init__(keys)
 
     def __len__(self) -> int:
         return len(self._offsets) - 1

@@ -25,7 +25,7 @@ class RandomWalks(NumberedSource):
     ----------
     edges : path, table, array, iterable of tuples, sparse matrix or NetworkX graph
         A file or table has an edge in each row: two nodes, and perhaps a weight. Nodes keep their type; those in a
-        text file are integers if all are written as such. Tables, CSV and Parquet need the ``tables`` extra.
+        text file are integers if all are whole numbers. Tables, CSV and Parquet need the ``tables`` extra.
     p : float, default 1
         node2vec's return parameter: a walk goes back with 1/p times the weight of that edge.
     q : float, default 1
