@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -26,6 +27,7 @@ FORMATS = ("csv", "tsv", "jsonl", "parquet")
 _SUFFIXES = {"csv": "csv", "tsv": "tsv", "tab": "tsv", "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl"}
 _PARQUET_ROWS = 1 << 14
 _NAMES_LISTED = 30
+_SHORT = reprlib.Repr(maxstring=60)
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def format_of(source: Any, start: bytes, encoding: str = "utf-8") -> str | None:
 
 def listed(names: Iterable[Any]) -> str:
     """Return the names of columns for a message."""
-    shown = [f"{name!r:.40}" for name in names]
+    shown = [_SHORT.repr(name) for name in names]
     return ", ".join(shown[:_NAMES_LISTED]) + ", ..." * (len(shown) > _NAMES_LISTED)
 
 
