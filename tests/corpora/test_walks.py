@@ -12,7 +12,7 @@ import scipy.stats
 
 from w2v_c import Word2Vec
 from w2v_c.corpora import RandomWalks
-from w2v_c.corpora.encoded import EncodedCorpus, Reading
+from w2v_c.corpora.encoded import EncodedCorpus, IdStore, Reading
 
 
 def steps(walks):
@@ -66,6 +66,13 @@ def test_walks_depend_on_the_seed_and_not_on_the_threads():
     for workers in (1, 3):
         ids = EncodedCorpus(walks, Reading(workers), keep=True).index_by(range(500)).store.ids()
         assert ids.reshape(-1, 81)[:, :80].tolist() == listed
+
+
+def test_training_stores_no_walk(monkeypatch):
+    stored = []
+    monkeypatch.setattr(IdStore, "append", lambda self, ids: stored.append(len(ids)))
+    model = Word2Vec(RandomWalks([(1, 2), (2, 3)]), vector_size=4, epochs=2)
+    assert model.corpus_total_words == 3 * 10 * 80 and not stored
 
 
 def test_dead_ends_and_lone_nodes_end_a_walk():

@@ -26,6 +26,7 @@ class Source:
     """A corpus, as pieces that can be encoded independently."""
 
     changes = False  # it may yield other sentences each time it is read
+    is_generated = False  # it gives the same sentences each time, and they are made again in place of being stored
     one_shot = False
     encodes_without_gil = True
     max_sentence_length: int | None = None  # set by text sources, whose pieces may end inside a sentence

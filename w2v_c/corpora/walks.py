@@ -67,7 +67,7 @@ class RandomWalks(NumberedSource):
     [['a', 'b', 'c'], ['b', 'c'], ['c']]
     """
 
-    changes = True  # so that training makes the walks again for each epoch, and stores none
+    changes = is_generated = True  # so that training makes the walks again for each epoch, and stores none
 
     def __init__(
         self,
