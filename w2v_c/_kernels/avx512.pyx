@@ -2,4 +2,5 @@
 
 include "tiled.pxi"
 include "loops.pxi"
+include "neighbours.pxi"
 include "cosines.pxi"

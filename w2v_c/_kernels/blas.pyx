@@ -7,11 +7,12 @@ from libc.string cimport memset
 from scipy.linalg.cython_blas cimport saxpy, sdot
 
 from .common cimport prefetch_row
-from .kernel cimport Chunk, Kernel, context_mass, lock_of, mass_of, take_noise
+from .kernel cimport Chunk, Kernel, context_mass, lock_of, tag_count, tag_lock_of, tag_of, take_noise
 from .rows cimport peek_row, row_of
 
 include "loops.pxi"
 include "means.pxi"
+include "neighbours.pxi"
 
 
 cdef enum:
@@ -48,20 +49,24 @@ cdef class BlasKernel(Kernel):
 
     def __init__(self, plan):
         super().__init__(plan)
-        equip(self)
-        self.hidden = self.allocate(self.stride)
-        self.error = self.allocate(self.stride)
+        attach_subword_loops(self)
+        self.hidden = self.allocate(self.hidden_stride)
+        self.error = self.allocate(self.hidden_stride)
+
+    cdef void add_row(self, float* target, float scale, float* source) noexcept nogil:
+        axpy(self.size, scale, source, target)
 
     cdef inline void decide(self, float* hidden, float* output, int label) noexcept nogil:
         """One step of logistic regression: move `output` now, and add `hidden`'s move to the error."""
-        cdef int size = self.size, one = 1
+        cdef int size = self.hidden_size, one = 1
         cdef float score = sdot(&size, hidden, &one, output, &one)
         cdef float margin = fabsf(score)
         cdef float sign = 2 * (score > 0) - 1
         cdef float sigmoid = 0.5 + sign * (0.5 - interpolate(SIGMOID_TAIL, margin))
         cdef float gradient = self.alpha * (label - sigmoid)
         axpy(size, gradient, output, self.error)
-        axpy(size, gradient, hidden, output)
+        if not self.frozen:
+            axpy(size, gradient, hidden, output)
         self.loss += interpolate(SOFTPLUS_TAIL, margin) + 0.5 * (margin + score) - label * score
         self.decisions += 1
 
@@ -80,7 +85,7 @@ cdef class BlasKernel(Kernel):
         cdef int64_t step
         cdef int32_t turn
         cdef const int32_t* noise
-        memset(self.error, 0, self.size * sizeof(float))
+        memset(self.error, 0, self.hidden_size * sizeof(float))
         self.predictions += 1
         if self.use_tree:
             for step in range(self.path_starts[target], self.path_starts[target + 1]):
@@ -90,8 +95,8 @@ cdef class BlasKernel(Kernel):
             self.decide(hidden, row_of(self.outputs, target), 1)
             for _ in range(self.negative):
                 noise = take_noise(self, 1)
-                prefetch_row(peek_row(self.outputs, noise[NEGATIVES_AHEAD]), self.size)
-                if noise[0] != target and not (self.spare_input and self.is_input(noise[0], at)):
+                prefetch_row(peek_row(self.outputs, noise[NEGATIVES_AHEAD]), self.hidden_size)
+                if noise[0] != target and not (self.exclude_input and self.is_input(noise[0], at)):
                     self.decide(hidden, row_of(self.outputs, noise[0]), 0)
 
     cdef void train_skip_gram(self, Py_ssize_t at) noexcept nogil:
@@ -103,22 +108,24 @@ cdef class BlasKernel(Kernel):
                 self.predict(row, at, self.chunk.words[other])
                 axpy(self.size, lock_of(self, word), self.error, row)
 
+    cdef void train_tags(self, Py_ssize_t at) noexcept nogil:
+        """Each tag of the sentence predicts the word."""
+        cdef Py_ssize_t number
+        cdef int32_t tag
+        for number in range(tag_count(self, at)):
+            tag = tag_of(self, at, number)
+            self.predict(row_of(self.tags, tag), at, self.chunk.words[at])
+            axpy(self.size, tag_lock_of(self, tag), self.error, row_of(self.tags, tag))
+
     cdef void train_cbow(self, Py_ssize_t at) noexcept nogil:
-        cdef const int32_t* words = self.chunk.words
-        cdef Py_ssize_t other, first = self.chunk.first[at], last = self.chunk.last[at]
-        if first == last:
-            return
-        cdef float share = 1 / context_mass(&self.chunk, at)
-        memset(self.hidden, 0, self.size * sizeof(float))
-        for other in range(first, last + 1):
-            if other != at:
-                axpy(self.size, mass_of(&self.chunk, other) * (share if self.cbow_mean else 1),
-                     self.chunk.inputs[other], self.hidden)
-        self.predict(self.hidden, at, words[at])
-        for other in range(first, last + 1):
-            if other != at:
-                axpy(self.size, lock_of(self, words[other]) * (1 if self.cbow_mean else share),
-                     self.error, self.chunk.inputs[other])
+        if self.concatenates:
+            self.concatenate_context(at, self.hidden, False)
+            self.predict(self.hidden, at, self.chunk.words[at])
+            self.concatenate_context(at, self.error, True)
+        elif context_mass(self, at):
+            self.mix_context(at, self.hidden, False)
+            self.predict(self.hidden, at, self.chunk.words[at])
+            self.mix_context(at, self.error, True)
 
     cdef void train_chunk(self) noexcept nogil:
         cdef const Chunk* chunk = &self.chunk
@@ -127,11 +134,14 @@ cdef class BlasKernel(Kernel):
             if self.stop[0]:
                 return
             coming = min(at + min(self.window, 16) + 1, chunk.length - 1)
-            prefetch_row(chunk.inputs[coming], self.size)
+            if self.predicts_words:
+                prefetch_row(chunk.inputs[coming], self.size)
             if self.negative:
-                prefetch_row(peek_row(self.outputs, chunk.words[coming]), self.size)
+                prefetch_row(peek_row(self.outputs, chunk.words[coming]), self.hidden_size)
             self.alpha = chunk.alpha + (at - chunk.begin) * chunk.alpha_step
-            if self.skip_gram:
-                self.train_skip_gram(at)
-            else:
+            if not self.skip_gram:
                 self.train_cbow(at)
+                continue
+            if self.predicts_words:
+                self.train_skip_gram(at)
+            self.train_tags(at)

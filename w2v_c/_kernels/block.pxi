@@ -19,10 +19,10 @@ cdef enum:
 
 
 cdef struct Block:
-    float* hidden  # HEIGHT rows, `stride` apart, zero past `size`
+    float* hidden  # HEIGHT rows, `stride` apart, padded with zeros
     float* error  # the same shape
     float* zeros  # a row to pad a tile with
-    Py_ssize_t size
+    Py_ssize_t size  # of the weight rows, with any padding
     Py_ssize_t stride
     Py_ssize_t lines  # the most cache lines that a row lies on
     Py_ssize_t columns
@@ -35,8 +35,8 @@ cdef struct Block:
     const float* coming[MAX_COMING]  # cache lines of later blocks
     Py_ssize_t coming_count
     Py_ssize_t coming_done
-    Py_ssize_t work  # since `set_pace`
-    Py_ssize_t pace  # lines for each 65,536 of that
+    Py_ssize_t work  # vector multiply-adds since `set_pace`
+    Py_ssize_t pace  # lines to prefetch for each 65,536 of those
 
 
 cdef inline vec load(const float* source, bint ragged, int count) noexcept nogil:
@@ -50,8 +50,8 @@ cdef inline void store(float* target, vec value, bint ragged, int count) noexcep
         vec_store(target, value)
 
 
-cdef inline void expect(Block* block, const float* row) noexcept nogil:
-    """Queue a row to be prefetched. Lines go out a few at a time between the sums: a burst would stall them."""
+cdef inline void queue_prefetch(Block* block, const float* row, Py_ssize_t size) noexcept nogil:
+    """Queue a row's cache lines. They are prefetched a few at a time between the sums, as a burst would stall."""
     cdef Py_ssize_t line
     cdef const float** lines = block.coming + block.coming_count
     if block.coming_count + block.lines + 8 <= MAX_COMING:
@@ -59,11 +59,11 @@ cdef inline void expect(Block* block, const float* row) noexcept nogil:
             lines[line] = row + 16 * line
         for line in range(8, block.lines):
             lines[line] = row + 16 * line
-        block.coming_count += ((<size_t>row >> 2 & 15) + block.size + 15) >> 4
+        block.coming_count += ((<size_t>row >> 2 & 15) + size + 15) >> 4
 
 
 cdef inline void prefetch_during(Block* block, Py_ssize_t work) noexcept nogil:
-    """Send off the lines that are due in the time of so many vector multiply-adds."""
+    """Prefetch as many queued lines as are due during `work` vector multiply-adds."""
     cdef Py_ssize_t line, end
     block.work += work
     if block.coming_done < block.coming_count:
@@ -74,7 +74,7 @@ cdef inline void prefetch_during(Block* block, Py_ssize_t work) noexcept nogil:
 
 
 cdef inline void set_pace(Block* block) noexcept nogil:
-    """Between tiles: expect as many lines and as much work in the next as in the last, and spread them evenly."""
+    """Spread the next tile's prefetches evenly, assuming as many lines and as much work as in the last tile."""
     cdef Py_ssize_t line, left = block.coming_count - block.coming_done
     block.pace = <Py_ssize_t>(<float>65536 * block.coming_count / (block.work + 64))
     for line in range(left):
@@ -161,11 +161,11 @@ cdef inline void find_gradient(Block* block, float alpha, int height) noexcept n
     vec_store(block.decisions, decisions)
 
 
-cdef inline void exchange_strip(Block* block, const float* given, float* taken, Py_ssize_t offset,
+cdef inline void exchange_strip(Block* block, const float* sent, float* received, Py_ssize_t offset,
                                 int height, int width, bint ragged, bint reads, bint writes) noexcept nogil:
     """`exchange` for `width` vectors of each row; with `ragged`, the last is partial."""
-    cdef vec gives[HEIGHT][3]
-    cdef vec takes[HEIGHT][3]
+    cdef vec sent_parts[HEIGHT][3]
+    cdef vec received_parts[HEIGHT][3]
     cdef vec before[3]
     cdef vec after[3]
     cdef vec weight
@@ -178,8 +178,8 @@ cdef inline void exchange_strip(Block* block, const float* given, float* taken, 
         prefetch_during(block, columns * work)
     for row in range(height):
         for part in range(width):
-            gives[row][part] = vec_load(given + row * stride + offset + part * LANES)
-            takes[row][part] = vec_load(taken + row * stride + offset + part * LANES)
+            sent_parts[row][part] = vec_load(sent + row * stride + offset + part * LANES)
+            received_parts[row][part] = vec_load(received + row * stride + offset + part * LANES)
     # Each row is loaded, updated and stored in turn, so a word that repeats loses no update.
     for column in range(columns):
         if work > 12 and column & 3 == 0:  # a whole strip's lines would be a burst
@@ -191,37 +191,41 @@ cdef inline void exchange_strip(Block* block, const float* given, float* taken, 
         for row in range(height):
             weight = vec_splat(gradient[column * height + row])
             for part in range(width):
-                takes[row][part] += weight * before[part]
-                after[part] += weight * gives[row][part]
+                received_parts[row][part] += weight * before[part]
+                after[part] += weight * sent_parts[row][part]
         if writes:
             for part in range(width):
                 store(weights + part * LANES, after[part], ragged and part == width - 1, rest)
     if reads:
         for row in range(height):
             for part in range(width):
-                vec_store(taken + row * stride + offset + part * LANES, takes[row][part])
+                vec_store(received + row * stride + offset + part * LANES, received_parts[row][part])
 
 
-cdef inline void exchange(Block* block, const float* given, float* taken, int height, bint reads,
+cdef inline void exchange(Block* block, const float* sent, float* received, int height, bint reads,
                           bint writes) noexcept nogil:
-    """With `reads`, taken += G Y. With `writes`, Y += G^T given. Both use Y as it was."""
+    """With `reads`, received += G Y. With `writes`, Y += G^T sent. Both use Y as it was."""
     cdef int width = max(1, min(3, (REGISTERS - 1) // ((reads + writes) * (height + 1))))
     cdef Py_ssize_t offset = 0, whole = block.size // LANES * LANES
     while offset + width * LANES <= whole:
-        exchange_strip(block, given, taken, offset, height, width, False, reads, writes)
+        exchange_strip(block, sent, received, offset, height, width, False, reads, writes)
         offset += width * LANES
     if width == 3 and offset + 2 * LANES <= whole:
-        exchange_strip(block, given, taken, offset, height, 2, False, reads, writes)
+        exchange_strip(block, sent, received, offset, height, 2, False, reads, writes)
         offset += 2 * LANES
     if width > 1 and offset < whole:
-        exchange_strip(block, given, taken, offset, height, 1, False, reads, writes)
+        exchange_strip(block, sent, received, offset, height, 1, False, reads, writes)
     if whole < block.size:
-        exchange_strip(block, given, taken, whole, height, 1, True, reads, writes)
+        exchange_strip(block, sent, received, whole, height, 1, True, reads, writes)
 
 
-cdef inline void update(Block* block, float alpha, int height) noexcept nogil:
+cdef inline void update(Block* block, float alpha, int height, bint frozen) noexcept nogil:
+    """Add to the hidden rows' errors and, unless they are `frozen`, move the weight rows."""
     find_gradient(block, alpha, height)
-    exchange(block, block.hidden, block.error, height, True, True)
+    if frozen:
+        exchange(block, block.hidden, block.error, height, True, False)
+    else:
+        exchange(block, block.hidden, block.error, height, True, True)
 
 
 cdef inline void clear(float* rows, Py_ssize_t count) noexcept nogil:
@@ -230,11 +234,11 @@ cdef inline void clear(float* rows, Py_ssize_t count) noexcept nogil:
         vec_store(rows + i * LANES, vec_splat(0))
 
 
-cdef inline void load_hidden(Block* block, int row, const float* source) noexcept nogil:
+cdef inline void load_hidden(Block* block, int row, const float* source, Py_ssize_t size) noexcept nogil:
     """Make `source` a hidden row, with no error yet."""
     cdef float* hidden = block.hidden + row * block.stride
     cdef float* error = block.error + row * block.stride
-    cdef Py_ssize_t offset = 0, size = block.size
+    cdef Py_ssize_t offset = 0
     while offset + LANES <= size:
         vec_store(hidden + offset, vec_load(source + offset))
         vec_store(error + offset, vec_splat(0))
@@ -244,9 +248,9 @@ cdef inline void load_hidden(Block* block, int row, const float* source) noexcep
         vec_store(error + offset, vec_splat(0))
 
 
-cdef inline void add_error(const Block* block, int row, float scale, float* target) noexcept nogil:
+cdef inline void add_error(const Block* block, int row, float scale, float* target, Py_ssize_t size) noexcept nogil:
     cdef const float* error = block.error + row * block.stride
-    cdef Py_ssize_t offset = 0, size = block.size
+    cdef Py_ssize_t offset = 0
     cdef vec moved
     while offset + LANES <= size:
         vec_store(target + offset, vec_load(target + offset) + vec_splat(scale) * vec_load(error + offset))

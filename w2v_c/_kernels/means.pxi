@@ -1,4 +1,4 @@
-# The loops that a Composer runs over a word's rows. Every kernel module includes them, and calls `equip`.
+# The loops that a Composer runs over a word's rows. Every kernel module includes them, and attaches them.
 
 from .common cimport add_scaled, prefetch_to_write
 from .kernel cimport Kernel
@@ -25,6 +25,6 @@ cdef void scatter_change(const float* change, float** rows, const float* scales,
         add_scaled(rows[row], scales[row], change, size)
 
 
-cdef void equip(Kernel kernel) noexcept:
+cdef void attach_subword_loops(Kernel kernel) noexcept:
     if kernel.composer is not None:
         kernel.composer.loops.gather, kernel.composer.loops.scatter = gather_mean, scatter_change

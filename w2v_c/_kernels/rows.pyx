@@ -35,13 +35,13 @@ cdef inline float merged_share(float sum_of_squares, float square_of_sum) noexce
 cdef void copy_hot_rows(Rows* rows) noexcept nogil:
     cdef Py_ssize_t row
     for row in range(rows.hot):
-        memcpy(rows.base + row * rows.stride, rows.shared + row * rows.size, rows.size * sizeof(float))
+        memcpy(rows.base + row * rows.stride, rows.shared + row * rows.shared_stride, rows.size * sizeof(float))
         memcpy(rows.own + row * rows.stride, rows.base + row * rows.stride, rows.size * sizeof(float))
 
 
-cdef void merge_hot_rows(Rows* rows, bint all_of_them) noexcept nogil:
+cdef void merge_hot_rows(Rows* rows, bint all_rows) noexcept nogil:
     """Publish this thread's change d beside the other threads' change e, and take the result."""
-    cdef Py_ssize_t row, i, count = rows.hot if all_of_them else rows.hottest
+    cdef Py_ssize_t row, i, count = rows.hot if all_rows else rows.hottest
     cdef float* own
     cdef float* base
     cdef float* shared
@@ -49,9 +49,9 @@ cdef void merge_hot_rows(Rows* rows, bint all_of_them) noexcept nogil:
     for row in range(count):
         own = rows.own + row * rows.stride
         base = rows.base + row * rows.stride
-        shared = rows.shared + row * rows.size
+        shared = rows.shared + row * rows.shared_stride
         for i in range(0, rows.size if row + 4 < count else 0, 16):
-            prefetch_to_write(shared + 4 * rows.size + i)
+            prefetch_to_write(shared + 4 * rows.shared_stride + i)
         for i in range(rows.size):
             own[i] -= base[i]
             base[i] = shared[i] - base[i]
@@ -72,9 +72,12 @@ cdef class RowView:
     def __init__(self, matrix, Py_ssize_t hottest, Py_ssize_t hot, bint replica):
         cdef Rows* rows = &self.rows
         self.matrix = matrix
-        rows.shared = <float*>address(matrix, np.float32)
         rows.size = matrix.shape[1]
         rows.stride = (rows.size + 15) // 16 * 16
+        rows.shared_stride = rows.size if matrix.flags.c_contiguous else rows.stride
+        if matrix.dtype != np.float32 or not (matrix.flags.c_contiguous or matrix.strides == (4 * rows.stride, 4)):
+            raise TypeError("expected float32 rows that are contiguous, or padded to whole cache lines")
+        rows.shared = <float*><size_t>matrix.ctypes.data
         rows.hot = rows.used = 0 if replica else hot
         rows.hottest = min(hottest, rows.hot)
         # Zeroed pages cost memory only once they are written.
@@ -98,7 +101,7 @@ cdef class RowView:
         return self.touched[:used], values[:, :self.rows.size]
 
 
-def merge_rows(float[:, ::1] matrix, list changes, int32_t[:, ::1] places, Py_ssize_t part, Py_ssize_t parts):
+def merge_rows(float[:, :] matrix, list changes, int32_t[:, ::1] places, Py_ssize_t part, Py_ssize_t parts):
     """Merge the replicas' (rows, new values) into those rows of `matrix` that belong to `part`.
 
     `places` is zeroed scratch, with a row for each of the matrix's and a column for each replica.
@@ -157,11 +160,6 @@ def merge_rows(float[:, ::1] matrix, list changes, int32_t[:, ::1] places, Py_ss
                 for k in range(size):
                     target[k] += share * total[k]
     return result[:count]
-
-
-cdef inline Py_ssize_t part_of(Py_ssize_t row, Py_ssize_t parts) noexcept nogil:
-    # Runs of 16 rows end on a cache line, whatever the row length.
-    return <unsigned int>(row >> 4) % <unsigned int>parts
 
 
 def parts_of(const int32_t[::1] rows, Py_ssize_t parts):

@@ -1,12 +1,6 @@
 import numpy as np
 
-def log_likelihoods(
-    ids_array: np.ndarray,
-    inputs: np.ndarray,
-    nodes: np.ndarray,
-    starts: np.ndarray,
-    steps: np.ndarray,
-    window: int,
-    skip_gram: bool,
-    cbow_mean: bool,
-) -> np.ndarray: ...
+from .kernel import Kernel
+
+class ScoringKernel(Kernel):
+    def log_likelihoods(self, ids: np.ndarray) -> np.ndarray: ...

@@ -1,51 +1,53 @@
 """The likelihood of sentences under hierarchical softmax."""
 
+cimport cython
 from libc.math cimport expf, fabsf, log1pf
 from libc.stdint cimport int32_t, int64_t
 
-from .common cimport SENTENCE_END, UNKNOWN, add_scaled, dot
+from .common cimport SENTENCE_END, dot
+from .kernel cimport Chunk, Kernel
+from .rows cimport address, peek_row
 
 import numpy as np
 
 
-cdef double path_likelihood(const float* hidden, const float[:, ::1] nodes, const int32_t* steps,
-                            Py_ssize_t depth) noexcept nogil:
-    cdef double total = 0
-    cdef float score
-    cdef Py_ssize_t i
-    for i in range(depth):
-        score = dot(hidden, &nodes[steps[i] >> 1, 0], nodes.shape[1]) * (1 - 2 * (steps[i] & 1))
-        total += min(score, 0) - log1pf(expf(-fabsf(score)))
-    return total
+@cython.final
+cdef class ScoringKernel(Kernel):
+    """Goes through the corpus as training does, but only adds up log probabilities."""
 
+    cdef float* hidden
+    cdef double* scores
 
-def log_likelihoods(ids_array, const float[:, ::1] inputs, const float[:, ::1] nodes, const int64_t[::1] starts,
-                    const int32_t[::1] steps, Py_ssize_t window, bint skip_gram, bint cbow_mean):
-    """For each sentence, the summed log probability of its known words given their whole windows."""
-    ids_array = ids_array[ids_array != UNKNOWN]
-    cdef const int32_t[::1] ids = ids_array
-    cdef const int64_t[::1] ends = np.flatnonzero(ids_array == SENTENCE_END)
-    result = np.zeros(ends.shape[0], np.float32)
-    cdef float[::1] scores = result
-    cdef float[::1] hidden = np.empty(inputs.shape[1], np.float32)
-    cdef Py_ssize_t sentence, at, other, first, last, depth, begin = 0
-    cdef const int32_t* path
-    cdef double total
-    with nogil:
-        for sentence in range(ends.shape[0]):
-            total = 0
-            for at in range(begin, ends[sentence]):
-                first, last = max(at - window, begin), min(at + window, ends[sentence] - 1)
-                path, depth = &steps[starts[ids[at]]], starts[ids[at] + 1] - starts[ids[at]]
-                hidden[:] = 0
-                for other in range(first, last + 1):
-                    if other != at and skip_gram:
-                        total += path_likelihood(&inputs[ids[other], 0], nodes, path, depth)
-                    elif other != at:
-                        add_scaled(&hidden[0], 1.0 / (last - first) if cbow_mean else 1, &inputs[ids[other], 0],
-                                   inputs.shape[1])
-                if not skip_gram:
-                    total += path_likelihood(&hidden[0], nodes, path, depth)
-            scores[sentence] = total
-            begin = ends[sentence] + 1
-    return result
+    def __init__(self, plan):
+        super().__init__(plan)
+        self.hidden = self.allocate(self.size)
+
+    cdef double path_likelihood(self, const float* hidden, int32_t word) noexcept nogil:
+        cdef double total = 0
+        cdef float score
+        cdef int64_t step
+        cdef int32_t turn
+        for step in range(self.path_starts[word], self.path_starts[word + 1]):
+            turn = self.path_steps[step]
+            score = dot(hidden, peek_row(self.nodes, turn >> 1), self.size) * (1 - 2 * (turn & 1))
+            total += min(score, 0) - log1pf(expf(-fabsf(score)))
+        return total
+
+    cdef void train_chunk(self) noexcept nogil:
+        cdef const Chunk* chunk = &self.chunk
+        cdef Py_ssize_t at, other
+        for at in range(chunk.begin, chunk.end):
+            if self.skip_gram:
+                for other in range(chunk.first[at], chunk.last[at] + 1):
+                    if other != at:
+                        self.scores[chunk.sentences[at]] += self.path_likelihood(chunk.inputs[other], chunk.words[at])
+            else:
+                self.mix_context(at, self.hidden, False)
+                self.scores[chunk.sentences[at]] += self.path_likelihood(self.hidden, chunk.words[at])
+
+    def log_likelihoods(self, ids):
+        """For each sentence of `ids`, the summed log probability of its known words given their windows."""
+        scores = np.zeros(np.count_nonzero(ids == SENTENCE_END))
+        self.scores = <double*>address(scores, np.float64)
+        self.train(ids, 0, len(ids), 0, 0, 0, 0)
+        return scores.astype(np.float32)

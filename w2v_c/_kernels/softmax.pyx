@@ -6,8 +6,7 @@ from libc.stdint cimport int32_t
 from libc.string cimport memset
 from scipy.linalg.cython_blas cimport sgemm
 
-from .common cimport add_scaled
-from .kernel cimport Chunk, Kernel, context_mass, lock_of, mass_of
+from .kernel cimport Chunk, Kernel, lock_of
 from .rows cimport row_of
 
 include "means.pxi"
@@ -32,7 +31,7 @@ cdef class SoftmaxKernel(Kernel):
 
     def __init__(self, plan):
         super().__init__(plan)
-        equip(self)
+        attach_subword_loops(self)
         self.hidden = self.allocate(BATCH * self.size)
         self.error = self.allocate(BATCH * self.size)
         self.gradient = self.allocate(BATCH * self.vocabulary_size)
@@ -64,19 +63,12 @@ cdef class SoftmaxKernel(Kernel):
 
     cdef void mix(self, Py_ssize_t at, float* row, bint back) noexcept nogil:
         """Sum the inputs for position `at` into `row` or, going `back`, add `row` to each of them."""
-        cdef const Chunk* chunk = &self.chunk
-        cdef Py_ssize_t other
-        cdef float share = 1
-        if not self.skip_gram and self.cbow_mean != back:
-            share = 1 / max(context_mass(chunk, at), 1)
-        for other in range(chunk.first[at], chunk.last[at] + 1):
-            if (other == at) != self.skip_gram:
-                continue
-            if back:
-                add_scaled(chunk.inputs[other], share * lock_of(self, chunk.words[other]), row, self.size)
-            else:
-                add_scaled(row, 1 if self.skip_gram else share * mass_of(chunk, other), chunk.inputs[other],
-                           self.size)
+        if not self.skip_gram:
+            self.mix_context(at, row, back)
+        elif back:
+            self.add_row(self.chunk.inputs[at], lock_of(self, self.chunk.words[at]), row)
+        else:
+            self.add_row(row, 1, self.chunk.inputs[at])
 
     cdef void train_chunk(self) noexcept nogil:
         cdef const Chunk* chunk = &self.chunk
@@ -86,7 +78,7 @@ cdef class SoftmaxKernel(Kernel):
         for word in range(words if self.outputs.slots != NULL else 0):
             row_of(self.outputs, word)
         cdef float* outputs = row_of(self.outputs, 0)
-        cdef Py_ssize_t stride = size if self.outputs.slots == NULL else self.stride
+        cdef Py_ssize_t stride = self.outputs.shared_stride if self.outputs.slots == NULL else self.hidden_stride
         while at < chunk.end and not self.stop[0]:
             count = min(chunk.end - at, <Py_ssize_t>BATCH)
             memset(self.hidden, 0, count * size * sizeof(float))

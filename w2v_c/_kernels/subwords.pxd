@@ -3,10 +3,6 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from .rows cimport RowView
 
 
-cdef enum:
-    RECENT = 256
-
-
 # The loops over a word's rows, which each kernel module builds for its own instruction set.
 cdef struct RowLoops:
     void (*gather)(float* mean, float** rows, Py_ssize_t count, float** coming, Py_ssize_t coming_count,
@@ -28,7 +24,7 @@ cdef class Composer:
     cdef RowLoops loops
     cdef float** rows  # of one word, then of the next
     cdef float* scales
-    cdef int32_t recent[RECENT]  # where a word may already be among the composed
+    cdef int32_t* places  # for each word of the vocabulary, where it was last put in `composed`
 
     cdef int reserve(self, Py_ssize_t capacity) except -1
     cdef Py_ssize_t find_rows(self, int32_t word, float** rows, bint to_write) noexcept nogil

@@ -1,4 +1,4 @@
-"""fastText's character n-grams: hashing them, and standing between their rows and a training kernel."""
+"""fastText's character n-grams: their hashes, and the means of their rows that a kernel trains."""
 
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy
@@ -76,11 +76,13 @@ cdef class Composer:
     cdef int reserve(self, Py_ssize_t capacity) except -1:
         most = 1 + np.diff(self.plan.ngram_starts).max()
         self.memory = (aligned_zeros(2 * capacity * self.words.rows.stride), np.zeros(capacity, np.int32),
-                       np.zeros(2 * most, np.uintp), np.ones(most, np.float32))
+                       np.zeros(2 * most, np.uintp), np.ones(most, np.float32),
+                       np.zeros(len(self.plan.keep_below), np.int32))
         self.means = <float*>address(self.memory[0], np.float32)
         self.composed = <int32_t*>address(self.memory[1], np.int32)
         self.rows = <float**>address(self.memory[2], np.uintp)
         self.scales = <float*>address(self.memory[3], np.float32)
+        self.places = <int32_t*>address(self.memory[4], np.int32)
         return 0
 
     cdef Py_ssize_t find_rows(self, int32_t word, float** rows, bint to_write) noexcept nogil:
@@ -105,9 +107,9 @@ cdef class Composer:
             prefetch(self.buckets + self.starts[words[min(at + 4, readable - 1)]])
             prefetch(self.buckets + self.starts[words[min(at + 4, readable - 1)] + 1])
             masses[at] = 1 + self.starts[word + 1] - self.starts[word]
-            place = self.recent[word % RECENT]
+            place = self.places[word]
             if place >= self.count or self.composed[place] != word:
-                place = self.recent[word % RECENT] = self.count
+                place = self.places[word] = self.count
                 self.composed[place] = word
                 self.count += 1
                 mean = self.means + 2 * place * stride

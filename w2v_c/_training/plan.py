@@ -1,45 +1,57 @@
 """Everything that a training kernel reads, as plain arrays and numbers."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from .._kernels import kernel_class
 from .._kernels.kernel import Kernel
+from . import tuning
 from .sampling import ALWAYS
-
-CHUNK_LENGTH = 8192
-MOST_STALE = 16  # chunks that all threads together may train between merges; fewer where steps are large
-HOT_TOUCHES = 4  # between two merges; from here on a row is worth a private copy
 
 
 @dataclass
 class Plan:
-    """`matrices` holds `inputs`, and any of `outputs`, `nodes` and `ngrams`. They are trained in place."""
+    """`matrices` holds `inputs`, and any of `outputs`, `nodes`, `ngrams` and `tags`. They are trained in place."""
 
     kernel: str
     matrices: dict[str, np.ndarray]
-    keep_below: np.ndarray
+    keep_below: np.ndarray  # a word survives subsampling if a random uint32 is at most this
+    counts: np.ndarray
     skip_gram: bool = True
     window: int = 5
-    negative: int = 0
     cbow_mean: bool = True
     shrink_windows: bool = True
-    spare_input: bool = False
-    softmax: bool = False
-    noise_weight: float = 2.5
+    locks: np.ndarray | None = None
+
+    # The objective: negatives, the tree, or the exact softmax.
+    negative: int = 0
+    exclude_input: bool = False
+    noise: np.ndarray | None = None  # each word's chance to be drawn, and the alias table for those
     aliases: np.ndarray | None = None
     path_starts: np.ndarray | None = None
     path_steps: np.ndarray | None = None
-    locks: np.ndarray | None = None
+    softmax: bool = False
+
+    # Subwords: word i has the rows ngram_rows[ngram_starts[i]:ngram_starts[i + 1]].
     ngram_starts: np.ndarray | None = None
     ngram_rows: np.ndarray | None = None
     ngram_locks: np.ndarray | None = None
-    # For each matrix, how many rows a thread merges after every chunk, and how many after `merge_every`.
+
+    # Documents: likewise the tags of sentence i. They predict its words in skip-gram, and join the context in CBOW.
+    tag_starts: np.ndarray | None = None
+    tag_rows: np.ndarray | None = None
+    tag_locks: np.ndarray | None = None
+    predicts_words: bool = True  # from other words, and not from tags alone
+    padding_word: int | None = None  # if given, a context is concatenated, with this word past the sentence's ends
+
+    # A backend sets these. For each matrix, `hot_rows` are how many leading rows a thread keeps to itself and
+    # merges after every chunk, and how many after every `merge_every` chunks.
     hot_rows: dict[str, tuple[int, int]] = field(default_factory=dict)
     merge_every: int = 1
     replica: bool = False
-    chunk_length: int = CHUNK_LENGTH
+    chunk_length: int = tuning.CHUNK_LENGTH
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int32))
 
     def new_kernel(self) -> Kernel:
@@ -48,51 +60,42 @@ class Plan:
     def abort(self) -> None:
         self.stop[0] = 1
 
-    def shares(self, counts: np.ndarray) -> np.ndarray:
+    def kept_shares(self) -> np.ndarray:
         """The part of the corpus that is a kept occurrence of each word."""
-        return counts * (self.keep_below / ALWAYS) / max(counts.sum(), 1)
+        return self.counts * (self.keep_below / ALWAYS) / max(self.counts.sum(), 1)
 
-    def find_noise_weight(self, crowding: float, epochs: int, words: int) -> float:
-        """How many drawn negatives one word of a tiled kernel's pool may stand for. Less is slower, and quieter."""
-        is_short = epochs <= 2 and words * epochs < 6e7  # then there is no time to average the noise away
-        if not self.skip_gram:
-            has_short_rows = self.matrices["inputs"].shape[1] < 64  # they feel it most, and cost least
-            return 5 / 16 if is_short and has_short_rows else 5 / 7
-        if crowding > 0.002:
-            return 1.25
-        return 1.875 if is_short else min(max(self._context() * self.negative / 10, 1.875), 3)
+    @property
+    def hidden_size(self) -> int:
+        return max(matrix.shape[1] for matrix in self.matrices.values())
 
-    def would_overshoot(self, crowding: float, alpha: float) -> bool:
-        """Whether so few words make up the corpus that only pair-by-pair steps stay stable."""
-        return alpha * min(self._context(), 24) * (self.negative + 1) * crowding > 0.25
-
-    def _context(self) -> int:
+    @property
+    def context_weight(self) -> int:
+        """The mean number of context words, away from a sentence's ends."""
         return self.window + 1 if self.shrink_windows else 2 * self.window
 
-    def crowding(self, counts: np.ndarray) -> float:
-        """The chance that two kept words are the same. Steps are summed within a block, and overshoot on those."""
-        shares = self.shares(counts)
-        return float((shares**2).sum() / max(shares.sum() ** 2, 1e-300))
+    @property
+    def limits(self) -> tuple[float, float, float, float, int]:
+        """The tiled kernel's bounds, as `tuning` describes them. The first is in predictions, not decisions."""
+        decisions = self.negative + 1 if self.negative else 0
+        if "nodes" in self.matrices and not (self.skip_gram and self.negative):  # skip-gram takes them in turn
+            decisions += tuning.TREE_DECISIONS
+        weight = tuning.SKIP_GRAM_NOISE_WEIGHT if self.skip_gram else tuning.CBOW_NOISE_WEIGHT
+        return tuning.STEP_LIMIT / decisions, tuning.NODE_LIMIT, tuning.NOISE_LIMIT, weight, tuning.NOISE_REUSE
 
-    def share_between(
-        self, threads: int, alpha: float, words: int, counts: np.ndarray, noise: np.ndarray | None
-    ) -> None:
-        """Give each thread its own copies of the leading rows of each matrix, which threads would fight over."""
-        step = alpha / 0.025 * (self._context() / 6 if self.skip_gram else 1)  # against the defaults'
-        stale = min(MOST_STALE / max(step, 1), words / 64 / self.chunk_length)
-        self.merge_every = max(round(stale / threads), 1)
-        uses = self.shares(counts) * self.chunk_length
-        touches = {"inputs": uses}
-        if noise is not None:
-            touches["outputs"] = uses + noise * uses.sum() * self.negative / 4
-        if self.path_starts is not None and self.path_steps is not None:
-            touches["nodes"] = np.bincount(self.path_steps >> 1, np.repeat(uses, np.diff(self.path_starts)))
-        for name, each in touches.items():
-            # An input row settles along the outputs' shared offset in one step, so changes made apart would overshoot.
-            wait = 1 if name == "inputs" else self.merge_every
-            self.hot_rows[name] = _worthwhile_prefix(each), _worthwhile_prefix(each * wait)
+    @property
+    def subword_span(self) -> int:
+        """How many words are trained on one composition of their vectors."""
+        longest = tuning.SUBWORD_SPAN
+        if not self.skip_gram or "nodes" in self.matrices:  # a span then composes its context too
+            longest += 4 * self.window
+        return max(int(1 / max(self._shared_ngrams, 1 / longest)), 1)
 
-
-def _worthwhile_prefix(touches: np.ndarray) -> int:
-    gains = np.minimum(touches, 4 * HOT_TOUCHES) - HOT_TOUCHES
-    return int(np.argmax(np.concatenate([[0], np.cumsum(gains)])))
+    @cached_property
+    def _shared_ngrams(self) -> float:
+        """The expected share of a word's rows that another word, drawn at random, has too."""
+        if self.ngram_starts is None or self.ngram_rows is None:
+            return 0
+        shares, sizes = self.kept_shares(), np.diff(self.ngram_starts)
+        shares /= max(shares.sum(), 1e-300)
+        uses = np.bincount(self.ngram_rows, np.repeat(shares, sizes))
+        return float(((uses**2).sum() - (shares**2 * sizes).sum()) / max((shares * (sizes + 1)).sum(), 1))

@@ -70,7 +70,6 @@ class Run:
         while self._train_until_checkpoint(plan, steps, first):
             self._save(plan)
         tally = position.current
-        check_loss(tally, position.starting_loss, first)
         self._check_size(tally, number)
         position.finished.append(tally)
         position.step, position.current = 0, Tally()

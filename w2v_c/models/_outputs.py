@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._kernels.scoring import log_likelihoods
+from .._kernels.scoring import ScoringKernel
+from .._training.plan import Plan
 from .._support.checks import check_choice
 from .._support.threads import ordered_map
 from .._vectors.search import all_cosines
@@ -86,8 +87,10 @@ class OutputModel(VocabularyModel):
             raise ValueError(f"wv.vectors has shape {inputs.shape}, which does not fit the model")
         batches = in_batches(islice(source_of(sentences).sentences(), total_sentences))
 
+        plan = Plan("blas", {"inputs": inputs, "nodes": nodes}, np.full(len(inputs), 2**32 - 1, np.uint32), bool(self.sg), self.window, cbow_mean=bool(self.cbow_mean), shrink_windows=False, path_starts=tree.starts, path_steps=tree.steps)
+
         def score_ids(ids: np.ndarray) -> np.ndarray:
-            return log_likelihoods(ids, inputs, nodes, *tree, self.window, bool(self.sg), bool(self.cbow_mean))
+            return ScoringKernel(plan).log_likelihoods(ids)
 
         scores = ordered_map(score_ids, map(table.encode_lists, batches), self._reading().workers)
         return np.concatenate([np.zeros(0, np.float32), *scores])

@@ -291,11 +291,10 @@ class VocabularyModel(TextModel):
         self.update_weights()
 
     def _start_outputs(self) -> None:
-        offset = self._output_offset() if self.negative else 0
-        for name, used, shared in (("syn1", self.hs, 0), ("syn1neg", self.negative or self.softmax, offset)):
+        for name, used in (("syn1", self.hs), ("syn1neg", self.negative or self.softmax)):
             vars(self).pop(name, None)
             if used:
-                setattr(self, name, random_outputs(len(self.wv), self.vector_size, self.seed, shared))
+                setattr(self, name, np.zeros((len(self.wv), self.vector_size), np.float32))
         self._rows_of = None
 
     def _output_offset(self) -> float:

@@ -19,10 +19,11 @@ from .._training import sampling
 from .._training.checkpoint import Checkpoint
 from .._training.cluster import ClusterEngine
 from .._training.epochs import DivergenceError, Engine, Size
-from .._training.plan import MOST_STALE, Plan
+from .._training.plan import Plan
 from .._training.progress import Progress
 from .._training.replicas import ReplicaThreads
 from .._training.run import Position, Run, StopTraining
+from .._training.start import start_from_corpus
 from .._training.weights import as_locks
 from ..corpora.encoded import MEMORY_BUDGET, EncodedCorpus, stream
 from ..corpora.readers import MAX_WORDS_IN_BATCH, BrownCorpus, LineSentence, PathLineSentences, Text8Corpus
@@ -300,6 +301,8 @@ class Word2Vec(OutputModel):
 
         plan = self._plan(run.size.rough_words())
         run.resume(plan)
+        if run.position.starting_loss == 0:
+            start_from_corpus(plan, next(iter(run.engine.stretches(1 << 24))).ids, self.alpha * self.epochs * run.size.rough_words(), run.position.seed, run.engine.workers)
         record()
         try:
             with suppress(StopTraining):
@@ -361,12 +364,13 @@ class Word2Vec(OutputModel):
             self.kernel,
             matrices,
             np.where(counts > 0, thresholds, sampling.ALWAYS).astype(np.uint32),
+            counts,
             skip_gram=bool(self.sg),
             window=self.window,
             negative=self.negative,
             cbow_mean=bool(self.cbow_mean),
             shrink_windows=bool(self.shrink_windows),
-            spare_input=bool(self.exclude_input),
+            exclude_input=bool(self.exclude_input),
             softmax=bool(self.softmax),
             locks=as_locks("vectors_lockf", getattr(self.wv, "vectors_lockf", 1), len(counts)),
         )
@@ -374,18 +378,12 @@ class Word2Vec(OutputModel):
         if self.negative:
             inputs = counts.tobytes(), self.ns_exponent
             noise = self._memo.get("noise", inputs, lambda: sampling.noise_weights(counts, self.ns_exponent))
-            crowding = plan.crowding(counts) if self.sg else 0
-            plan.noise_weight = plan.find_noise_weight(crowding, self.epochs, words)
-            if self.kernel == "auto" and plan.would_overshoot(crowding, self.alpha):
-                plan.kernel = "blas"
             plan.aliases = self._memo.get("aliases", inputs, lambda: alias_table(noise))
         if self.hs:
             plan.path_starts, plan.path_steps = self._tree()
             if len(plan.path_starts) != len(counts) + 1:
                 raise ValueError("the code and point attributes of wv do not fit its keys")
-        threads = check_workers(self.workers) if self.client is None else MOST_STALE  # a worker may have any number
-        if threads > 1 and words > plan.chunk_length:
-            plan.share_between(threads, self.alpha, words, counts, noise)
+        threads = check_workers(self.workers) if self.client is None else 16  # a worker may have any number
         return plan
 
     def get_latest_training_loss(self) -> float:
