@@ -8,10 +8,11 @@ from ._compat import absent as _absent
 lazy from . import analysis, corpora, downloader, matutils, models, parsing, scripts, similarities, utils
 lazy from ._compat.patch import patch_gensim
 lazy from ._kernels import supported_kernels
-lazy from .models import FastText, KeyedVectors, Phrases, Word2Vec
+lazy from .models import Doc2Vec, FastText, KeyedVectors, Phrases, Word2Vec
 
 __version__ = "0.1.0"
 __all__ = [
+    "Doc2Vec",
     "FastText",
     "KeyedVectors",
     "Phrases",

@@ -126,6 +126,7 @@ assert imported_before is Word2Vec is word2vec.Word2Vec is gensim.models.Word2Ve
 assert KeyedVectors is w2v_c.KeyedVectors and Dictionary is w2v_c.corpora.Dictionary
 texts = [["a", "b", "c"], ["b", "c", "d"]] * 20
 doc2vec = Doc2Vec([TaggedDocument(text, [n]) for n, text in enumerate(texts)], vector_size=8, min_count=1)
+assert type(doc2vec) is w2v_c.Doc2Vec
 doc2vec.save(sys.argv[1])
 for copy in (Doc2Vec.load(sys.argv[1]), pickle.loads(pickle.dumps(doc2vec))):
     assert (copy.dv[3] == doc2vec.dv[3]).all() and copy.infer_vector(["a"]).shape == (8,)

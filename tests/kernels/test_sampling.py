@@ -14,7 +14,7 @@ FREQUENCIES = np.array(list(COUNTS.values())) / sum(COUNTS.values())
 def kernel_for(**settings):
     model = Word2Vec(vector_size=4, kernel="blas", **settings)
     model.build_vocab_from_freq(COUNTS)
-    plan = model._plan(0)
+    plan = model._plan()
     plan.chunk_length = 1 << 20
     return plan.new_kernel()
 

@@ -1,6 +1,7 @@
 """Each kernel against the same update written in NumPy, given the same random draws."""
 
 import math
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -21,16 +22,21 @@ VARIANTS = [
     {"skip_gram": True, "window": 14},
     {"skip_gram": True, "negative": 60},
     {"skip_gram": False, "window": 90, "sentence": 400},
+    {"skip_gram": True, "negative": 200, "length": 40},
+    {"skip_gram": True, "window": 5, "negative": 12, "sentence": 400, "length": 700, "size": 8},
+    {"skip_gram": False, "negative": 30},
+    {"skip_gram": False, "negative": 60, "tree": True},
+    {"skip_gram": True, "negative": 0, "tree": True, "alpha": 0.08, "length": 60},
     {"skip_gram": False, "cbow_mean": False},
-    {"skip_gram": True, "spare_input": True},
-    {"skip_gram": False, "spare_input": True},
+    {"skip_gram": True, "exclude_input": True},
+    {"skip_gram": False, "exclude_input": True},
     {"skip_gram": True, "locked": True},
     {"skip_gram": False, "locked": True},
     {"skip_gram": True, "tree": True, "hot_rows": {"inputs": (2, 5), "outputs": (9, 9), "nodes": (0, 7)}},
 ]
 
 
-def make_case(kernel, size=20, tree=False, locked=False, sentence=11, length=300, **settings):
+def make_case(kernel, size=20, tree=False, locked=False, sentence=11, length=300, alpha=ALPHA, **settings):
     random = np.random.default_rng(0)
     counts = 1000 // np.arange(1, WORDS + 1)
     ids = random.choice(WORDS, length, p=counts / counts.sum()).astype(np.int32)
@@ -40,9 +46,15 @@ def make_case(kernel, size=20, tree=False, locked=False, sentence=11, length=300
     names = ["inputs", *["outputs"] * bool(settings["negative"] or settings.get("softmax")), *["nodes"] * tree]
     matrices = {name: random.normal(0, 0.7 / size**0.25, (WORDS, size)).astype(np.float32) for name in names}
     plan = Plan(
-        kernel, matrices, np.full(WORDS, int(0.8 * 2**32), np.uint32), aliases=alias_table(counts**0.75), **settings
+        kernel,
+        matrices,
+        np.full(WORDS, int(0.8 * 2**32), np.uint32),
+        counts,
+        aliases=alias_table(counts**0.75),
+        **settings,
     )
     plan.path_starts, plan.path_steps = Paths.huffman(counts)
+    plan.alpha = alpha
     plan.locks = random.choice([0, 0.5, 1], WORDS).astype(np.float32) if locked else None
     return plan, ids
 
@@ -68,15 +80,15 @@ class Reference:
     def input_words(self, at):
         return self.words[[at] if self.plan.skip_gram else self.context(at)].tolist()
 
-    def pass_back(self, words, error):
+    def pass_back(self, words, error, scale_of=lambda word: 1):
         for word in words:
-            self.inputs[word] += self.locks[word] * error / (1 if self.plan.cbow_mean else len(words))
+            self.inputs[word] += scale_of(word) * self.locks[word] * error / (1 if self.plan.cbow_mean else len(words))
 
     def block(self, hidden, matrix, rows, positive, total):
         """G = alpha * (positive - total * sigmoid(X Y')). Moves Y, and returns the error of X."""
         scores = hidden @ matrix[rows].T
         self.loss += (total * np.logaddexp(0, scores) - positive * scores).sum()
-        gradient = ALPHA * (positive - total / (1 + np.exp(-scores)))
+        gradient = self.plan.alpha * (positive - total / (1 + np.exp(-scores)))
         error = np.zeros_like(hidden)
         for row, column in zip(rows, gradient.T, strict=True):
             error += np.outer(column, matrix[row])
@@ -97,7 +109,7 @@ class PairByPair(Reference):
                 error = 0 * hidden if self.nodes is None else self.path_block(hidden, target)
                 negatives = self.noise[self.drawn : self.drawn + self.plan.negative]
                 self.drawn += self.plan.negative
-                spared = [target, *self.input_words(at) * self.plan.spare_input]
+                spared = [target, *self.input_words(at) * self.plan.exclude_input]
                 decisions = [(target, 1)] * bool(negatives) + [(word, 0) for word in negatives if word not in spared]
                 for word, label in decisions:
                     error += self.block(hidden, self.outputs, [word], np.array([[label]]), 1)
@@ -106,45 +118,73 @@ class PairByPair(Reference):
 
 class Tiled(Reference):
     def run(self):
-        for start in range(0, len(self.words), 4):
-            tile = range(start, min(start + 4, len(self.words)))
-            (self.skip_gram if self.plan.skip_gram else self.cbow)(tile)
+        plan = self.plan
+        step_limit, node_limit, noise_limit, most_weight, most_reuse = plan.limits
+        self.allowed = max(step_limit / plan.alpha, 1)
+        self.tallest = max(height for height in (1, 2, 4) if height == 1 or height * plan.alpha <= node_limit)
+        self.noise_weight = min(max(noise_limit / plan.alpha, 1), most_weight)
+        self.reuse = max(int(most_reuse * self.noise_weight / most_weight + 0.01), 1)
+        self.slope = 1 / plan.window if plan.shrink_windows and self.nodes is None else 0
+        self.context_weight = plan.window + 1 if self.slope else 2 * plan.window
+        sweeps = min(math.ceil(self.context_weight / self.allowed), 8) if plan.skip_gram and plan.negative else 1
+        for start in range(0, len(self.words), 512):
+            for sweep in range(sweeps):
+                for tile in self.tiles(start, min(start + 512, len(self.words))):
+                    self.skip_gram(tile, sweep, sweeps) if plan.skip_gram else self.cbow(tile)
+
+    def repeats(self, tile):
+        return max(Counter(self.words[tile]).values())
+
+    def tiles(self, start, end):
+        while start < end:
+            tile = range(start, min(start + int(4 if self.plan.skip_gram else min(4, self.allowed)), end))
+            while self.plan.skip_gram and self.plan.negative and self.repeats(tile) > self.allowed:
+                tile = tile[:-1]
+            yield tile
+            start = tile.stop
+
+    def covered(self, tile):
+        return range(self.first[tile].min(), self.last[tile].max() + 1)
 
     def contrast(self, tile, hidden, targets, weights, reuse):
         heaviest = weights.sum(axis=1).max()
-        pool = math.ceil(heaviest * self.plan.negative / self.plan.noise_weight - 1e-3)
+        weight = self.noise_weight if len(hidden) > 2 else max(self.noise_weight, 1)
+        pool = math.ceil(heaviest * self.plan.negative / weight - 1e-3)
         steps, error = math.ceil(pool / 96), 0 * hidden
         for _ in range(steps):
             size = math.ceil(pool / steps)
             negatives = self.noise[self.drawn : self.drawn + size]
             self.drawn += math.ceil(size / (reuse if steps == 1 else 1))
             owed = weights @ (targets[:, None] != negatives) * self.plan.negative / size
-            if self.plan.spare_input:
+            if self.plan.exclude_input:
                 owed *= [[word not in self.input_words(at) for word in negatives] for at in tile]
             positive, total = np.hstack([weights, 0 * owed]) / steps, np.hstack([weights, owed]) / steps
             error += self.block(hidden, self.outputs, [*targets, *negatives], positive, total)
         return error
 
-    def skip_gram(self, tile):
-        for at in tile if self.nodes is not None else ():
+    def skip_gram(self, tile, sweep, sweeps):
+        for at in tile if self.nodes is not None and sweep == 0 else ():
             others = self.words[self.context(at)]
             while len(others):
-                group, others = np.split(others, [next(height for height in (4, 2, 1) if height <= len(others))])
+                height = next(n for n in (4, 2, 1) if n <= self.tallest and len(set(others[:n])) == n)
+                group, others = np.split(others, [height])
                 for word, error in zip(group, self.path_block(self.inputs[group], self.words[at]), strict=True):
                     self.pass_back([word], error)
-        window, covered = self.plan.window, range(self.first[tile].min(), self.last[tile].max() + 1)
-        slope = 1 / window if self.plan.shrink_windows and self.nodes is None else 0
-        for start in range(0, len(covered) if self.plan.negative else 0, 24):
-            span = covered[start : start + 24]
+        covered = self.covered(tile)
+        heaviest = self.repeats(tile) * min(self.context_weight, len(covered) - 1)
+        steps = min(max(math.ceil(heaviest / self.allowed - 1e-3), math.ceil(len(covered) / 24)), len(covered))
+        for step in range(sweep, steps if self.plan.negative else 0, sweeps):
+            span = covered[step::steps]
             weights = np.array(
-                [[(o in self.context(at)) * (1 - slope * (abs(o - at) - 1)) for o in span] for at in tile]
+                [[(o in self.context(at)) * (1 - self.slope * (abs(o - at) - 1)) for o in span] for at in tile]
             )
             hidden = np.array([self.hidden(at) for at in tile])
-            errors = self.contrast(tile, hidden, self.words[span], weights, 4 if len(covered) <= 24 else 1)
+            errors = self.contrast(tile, hidden, self.words[span], weights, self.reuse if steps == 1 else 1)
             for at, error in zip(tile, errors, strict=True):
                 self.pass_back([self.words[at]], error)
 
     def cbow(self, tile):
+        repeats = Counter(self.words[self.covered(tile)])
         hidden = np.array([self.hidden(at) for at in tile])
         errors, has_context = 0 * hidden, [bool(self.context(at)) for at in tile]
         for row, at in enumerate(tile):
@@ -153,7 +193,7 @@ class Tiled(Reference):
         if self.plan.negative:
             errors += self.contrast(tile, hidden, self.words[tile], np.diag(has_context).astype(float), 1)
         for at, error in zip(tile, errors, strict=True):
-            self.pass_back(self.input_words(at), error)
+            self.pass_back(self.input_words(at), error, lambda word: min(self.allowed / len(tile) / repeats[word], 1))
 
 
 class Softmax(Reference):
@@ -177,7 +217,7 @@ def check(plan, ids):
     reference = (Softmax if plan.softmax else PairByPair if plan.kernel == "blas" else Tiled)(plan, ids)
     before = plan.matrices["inputs"].copy()
     reference.run()
-    trained, loss, _, _ = plan.new_kernel().train(ids, 0, len(ids), SEED, 0, ALPHA, ALPHA)
+    trained, loss, _, _ = plan.new_kernel().train(ids, 0, len(ids), SEED, 0, plan.alpha, plan.alpha)
     assert trained == len(reference.words)
     assert np.abs(reference.inputs - before).max() > 0.01
     assert loss == pytest.approx(reference.loss, rel=1e-3)
@@ -250,7 +290,7 @@ def test_with_subwords_each_row_of_the_mean_gets_the_whole_error(kernel, skip_gr
 @pytest.mark.parametrize("skip_gram", [True, False])
 def test_the_tiled_kernels_expected_gradient_is_the_c_tools(kernel, skip_gram):
     def mean_step(name):
-        plan, ids = make_case(name, skip_gram=skip_gram, noise_weight=2.5, replica=True)
+        plan, ids = make_case(name, skip_gram=skip_gram, replica=True)
         trainer, total = plan.new_kernel(), {key: np.zeros(matrix.shape) for key, matrix in plan.matrices.items()}
         for seed in range(3000):
             trainer.train(ids, 0, len(ids), seed, 0, 1e-4, 1e-4)
@@ -270,3 +310,50 @@ def test_private_rows_lose_no_change_however_seldom_they_are_merged(merge_every)
     for plan in (plain, private):
         plan.new_kernel().train(ids, 0, len(ids), SEED, 0, ALPHA, ALPHA)
     np.testing.assert_allclose(private.matrices["outputs"], plain.matrices["outputs"], atol=1e-5)
+
+
+@pytest.mark.parametrize("kernel", supported_kernels())
+@pytest.mark.parametrize("mode", ["dbow", "mean", "sum", "concat"])
+@pytest.mark.parametrize("frozen", [False, True])
+def test_tags_get_the_gradient_of_their_documents(kernel, mode, frozen):
+    size, window, alpha = 20, 3, 1e-4  # so small that the order of the steps does not matter
+    plan, _ = make_case(kernel, negative=0, tree=True, skip_gram=mode == "dbow", shrink_windows=False, chunk_length=16)
+    random = np.random.default_rng(1)
+    documents = [random.integers(0, WORDS, length) for length in ([30] if frozen else [30, 0, 1, 2, 45])]
+    tags = [[0]] if frozen else [[0], [1], [2], [3], [0]] if mode == "concat" else [[0, 4], [1], [2], [], [3, 4]]
+    plan.keep_below[:], plan.cbow_mean, plan.predicts_words = 2**32 - 1, mode != "sum", mode != "dbow"
+    plan.tag_starts, plan.tag_rows = np.cumsum([0, *map(len, tags)]), np.array(sum(tags, []), np.int32)
+    plan.matrices["tags"] = random.normal(0, 0.5, (5, size)).astype(np.float32)
+    if mode == "concat":
+        plan.padding_word = 9
+        plan.matrices["nodes"] = random.normal(0, 0.2, (WORDS, size * (1 + 2 * window))).astype(np.float32)
+    ids = np.concatenate([[*words, -1] for words in documents]).astype(np.int32)
+    if frozen:
+        plan.new_kernel().infer(ids, SEED, np.zeros(1), plan.matrices["tags"][:1])  # only the starting vector
+    rows, nodes = (
+        np.vstack([plan.matrices["inputs"], plan.matrices["tags"]]).astype(float),
+        plan.matrices["nodes"].copy(),
+    )
+    expected = np.zeros_like(rows)
+    for words, own in zip(documents, tags, strict=True):
+        own, padded = [WORDS + tag for tag in own], [*[None] * window, *words, *[None] * window]
+        for at, word in enumerate(words):
+            around = padded[at : at + window] + padded[at + window + 1 : at + 2 * window + 1]
+            context = [9 if each is None else each for each in around if mode == "concat" or each is not None]
+            steps = plan.path_steps[plan.path_starts[word] : plan.path_starts[word + 1]]
+            for group in [[tag] for tag in own] if mode == "dbow" else [own + context]:
+                hidden = (
+                    rows[group].ravel()
+                    if mode == "concat"
+                    else rows[group].sum(0) / (len(group) if mode == "mean" else 1)
+                )
+                error = alpha * (1 - steps % 2 - 1 / (1 + np.exp(-nodes[steps >> 1] @ hidden))) @ nodes[steps >> 1]
+                np.add.at(expected, group, error.reshape(-1, size) / (len(group) if mode == "sum" else 1))
+    if frozen:
+        expected[:WORDS] = 0
+        plan.new_kernel().infer(ids, SEED, np.array([alpha]), plan.matrices["tags"][:1])
+        np.testing.assert_array_equal(plan.matrices["nodes"], nodes)
+    else:
+        plan.new_kernel().train(ids, 0, len(ids), SEED, 0, alpha, alpha)
+    moved = np.vstack([plan.matrices["inputs"], plan.matrices["tags"]]) - rows
+    assert np.linalg.norm(moved - expected) < 0.02 * np.linalg.norm(expected)

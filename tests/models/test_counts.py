@@ -5,8 +5,8 @@ from scipy.sparse.linalg import svds
 from support import purity
 
 from w2v_c._linalg.svd import truncated_svd
-from w2v_c._training import cooccurrence
-from w2v_c.models import CooccurrenceSvd, Glove, cooccurrence_matrix, glove
+from w2v_c._training import cooccurrence, glove
+from w2v_c.models import CooccurrenceSvd, Glove, cooccurrence_matrix
 
 
 def test_the_textbook_example():
@@ -98,9 +98,9 @@ def test_glove_fits_the_log_counts_alike_on_any_number_of_threads(sentences):
 def test_glove_starts_no_more_threads_or_blocks_than_it_has_work_for(sentences):
     few, many = (Glove(sentences[:250], vector_size=4, epochs=2, workers=workers) for workers in (2, 1024))
     np.testing.assert_array_equal(few.wv.vectors, many.wv.vectors)
-    assert glove._groups_and_threads(3000, 1024) == (16, 1)
-    assert glove._groups_and_threads(10**6, 1024) == (16, 16)
-    assert glove._groups_and_threads(10**9, 48) == (64, 48)
+    assert glove.groups_and_threads(3000, 1024) == (16, 1)
+    assert glove.groups_and_threads(10**6, 1024) == (16, 16)
+    assert glove.groups_and_threads(10**9, 48) == (64, 48)
 
 
 def test_glove_learns_the_topics():

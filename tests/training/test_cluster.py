@@ -9,8 +9,8 @@ from support import purity, write_lines
 
 import w2v_c
 from w2v_c import FastText, KeyedVectors, Word2Vec
-from w2v_c._training.cluster import ClusterEngine
-from w2v_c._training.cluster_state import WorkerLost, call_on, pin
+from w2v_c._training.backends.dask import Cluster
+from w2v_c._training.backends.dask_state import WorkerLost, call_on, pin
 from w2v_c.cli import main
 from w2v_c.models.callbacks import CallbackAny2Vec
 
@@ -104,7 +104,7 @@ def test_a_missing_shard_or_another_version_fails_by_name(client, shards):
 
 def test_a_worker_killed_in_mid_epoch_costs_only_time(client, shards, monkeypatch, caplog):
     expected = Word2Vec(corpus_file=shards, client=client, **SETTINGS)
-    victim, submit, rounds = max(client.run(os.getpid).values()), ClusterEngine._submit, []
+    victim, submit, rounds = max(client.run(os.getpid).values()), Cluster._submit, []
 
     def submit_and_kill(engine, step):
         rounds.append(step)
@@ -112,7 +112,7 @@ def test_a_worker_killed_in_mid_epoch_costs_only_time(client, shards, monkeypatc
             os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
         return submit(engine, step)
 
-    monkeypatch.setattr(ClusterEngine, "_submit", submit_and_kill)
+    monkeypatch.setattr(Cluster, "_submit", submit_and_kill)
     model = Word2Vec(corpus_file=shards, client=client, **SETTINGS)
     assert "a worker was lost" in caplog.text and 0 < rounds[12].start < 1
     np.testing.assert_array_equal(model.wv.vectors, expected.wv.vectors)
@@ -121,7 +121,7 @@ def test_a_worker_killed_in_mid_epoch_costs_only_time(client, shards, monkeypatc
 def test_workers_lost_more_often_than_an_epoch_lasts_still_finish(client, shards, monkeypatch):
     client.wait_for_workers(2, timeout=60)
     expected = Word2Vec(corpus_file=shards, client=client, **SETTINGS)
-    submit, rounds = ClusterEngine._submit, []
+    submit, rounds = Cluster._submit, []
 
     def lose_every_fifth(engine, step):
         rounds.append(step)
@@ -129,7 +129,7 @@ def test_workers_lost_more_often_than_an_epoch_lasts_still_finish(client, shards
             raise WorkerLost
         return submit(engine, step)
 
-    monkeypatch.setattr(ClusterEngine, "_submit", lose_every_fifth)
+    monkeypatch.setattr(Cluster, "_submit", lose_every_fifth)
     model = Word2Vec(corpus_file=shards, client=client, **SETTINGS)
     np.testing.assert_array_equal(model.wv.vectors, expected.wv.vectors)
 
@@ -138,7 +138,7 @@ def test_workers_lost_more_often_than_an_epoch_lasts_still_finish(client, shards
 def test_a_worker_that_retires_costs_only_time(how, client, shards, monkeypatch, caplog):
     client.wait_for_workers(2, timeout=60)
     expected = Word2Vec(corpus_file=shards, client=client, **SETTINGS)
-    leaver, submit, rounds = max(client.nthreads()), ClusterEngine._submit, []
+    leaver, submit, rounds = max(client.nthreads()), Cluster._submit, []
 
     def end_lifetime(dask_worker):
         dask_worker.loop.add_callback(dask_worker.close_gracefully, restart=True)
@@ -152,7 +152,7 @@ def test_a_worker_that_retires_costs_only_time(how, client, shards, monkeypatch,
             threading.Thread(target=client.retire_workers, args=([leaver],)).start()
         return futures
 
-    monkeypatch.setattr(ClusterEngine, "_submit", submit_and_retire)
+    monkeypatch.setattr(Cluster, "_submit", submit_and_retire)
     model = Word2Vec(corpus_file=shards, client=client, **SETTINGS)
     assert "a worker was lost" in caplog.text and rounds[-1].stop == 1
     np.testing.assert_array_equal(model.wv.vectors, expected.wv.vectors)

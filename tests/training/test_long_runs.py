@@ -7,8 +7,8 @@ import pytest
 from support import purity, run_python
 
 from w2v_c import FastText, Word2Vec
+from w2v_c._training.backends.replicas import Replica, Team
 from w2v_c._training.epochs import Job
-from w2v_c._training.replicas import Replica, Team
 from w2v_c.corpora.encoded import Stretch
 
 SETTINGS = {"vector_size": 16, "sample": 0, "deterministic": True, "workers": 3, "epochs": 3}
@@ -28,7 +28,9 @@ def test_deterministic_training_repeats_exactly_and_learns(sentences, corpus_fil
 
 RUN = f"""
 import os, signal, sys, zlib, w2v_c
+from w2v_c._training import tuning
 from w2v_c._training.checkpoint import Checkpoint
+tuning.WORDS_FOR_A_REPLICA = 1
 saves, save = [], Checkpoint.save
 def save_then_die(*arguments):
     save(*arguments)
@@ -64,7 +66,7 @@ def test_a_finished_checkpoint_is_reused_and_another_runs_is_refused(sentences, 
 
 
 def test_a_team_reports_the_rows_that_it_moved_and_leaves_the_shared_ones(model):
-    plan, ids = model._plan(0), np.array([3, 5, 8, 5, -1] * 50, np.int32)
+    plan, ids = model._plan(), np.array([3, 5, 8, 5, -1] * 50, np.int32)
     before = {name: matrix.copy() for name, matrix in plan.matrices.items()}
     jobs = [Job(Stretch(ids, 0, len(ids), 0), 1, 0.02, 0.02)]
     (_, ours), (_, expected) = Team(plan, 2).train(jobs), Replica(plan).train(jobs)

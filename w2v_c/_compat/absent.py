@@ -28,8 +28,6 @@ _ADVICE = {
     "a corpus is any iterable, and a transformation any object with __getitem__, so no base class is needed": """
         interfaces""",
     "gensim 4 removed it; for summaries and keywords use the sumy or yake package": "summarization",
-    "for vectors of documents use wv.get_mean_vector(tokens) or w2v_c.similarities.DocumentIndex": """
-        doc2vec taggeddocument taggedlinedocument""",
 }
 _ADVICE_BY_NAME = {name: advice for advice, names in _ADVICE.items() for name in names.split()}
 

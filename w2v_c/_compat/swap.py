@@ -16,6 +16,7 @@ from typing import Any
 _SWAPPED = {
     "models.keyedvectors": ["KeyedVectors"],
     "models.word2vec": ["Word2Vec", "LineSentence", "PathLineSentences", "Text8Corpus"],
+    "models.doc2vec": ["Doc2Vec", "TaggedDocument", "TaggedLineDocument"],
     "models.phrases": ["Phrases", "FrozenPhrases", "original_scorer", "npmi_scorer"],
     "models.fasttext": [
         "FastText",
@@ -27,7 +28,19 @@ _SWAPPED = {
     "models.tfidfmodel": ["TfidfModel"],
     "models.lsimodel": ["LsiModel"],
     "corpora.dictionary": ["Dictionary"],
-    "similarities.docsim": ["MatrixSimilarity", "SparseMatrixSimilarity"],
+    "similarities.docsim": [
+        "MatrixSimilarity",
+        "SparseMatrixSimilarity",
+        "Similarity",
+        "SoftCosineSimilarity",
+        "WmdSimilarity",
+    ],
+    "similarities.termsim": [
+        "TermSimilarityIndex",
+        "UniformTermSimilarityIndex",
+        "WordEmbeddingSimilarityIndex",
+        "SparseTermSimilarityMatrix",
+    ],
 }
 
 _originals: dict[str, ModuleType] = {}

@@ -31,6 +31,24 @@ def glove_pass(
     entries: np.ndarray, words: np.ndarray, contexts: np.ndarray, log_x_max: float, power: float, alpha: float
 ) -> float: ...
 def sample_positions(ids: np.ndarray, start: int, stop: int, keep_below: np.ndarray, seed: int) -> np.ndarray: ...
-def add_neighbours(ids: np.ndarray, chosen: np.ndarray, window: int, vectors: np.ndarray, weights: np.ndarray, sums: np.ndarray, totals: np.ndarray, part: int, parts: int) -> None: ...
+def add_neighbours(
+    ids: np.ndarray,
+    chosen: np.ndarray,
+    window: int,
+    vectors: np.ndarray,
+    weights: np.ndarray,
+    sums: np.ndarray,
+    totals: np.ndarray,
+    part: int,
+    parts: int,
+) -> None: ...
 def centre_and_normalise(sums: np.ndarray, totals: np.ndarray, mean: np.ndarray, out: np.ndarray) -> None: ...
-def add_to_owned_rows(starts: np.ndarray, rows: np.ndarray, scales: np.ndarray, vectors: np.ndarray, matrix: np.ndarray, part: int, parts: int) -> None: ...
+def add_to_owned_rows(
+    starts: np.ndarray,
+    rows: np.ndarray,
+    scales: np.ndarray,
+    vectors: np.ndarray,
+    matrix: np.ndarray,
+    part: int,
+    parts: int,
+) -> None: ...

@@ -134,7 +134,8 @@ cdef class TiledKernel(Kernel):
         """
         cdef Block* block = &self.block
         cdef float heaviest = max(max(weights[0], weights[1]), max(weights[2], weights[3]))
-        cdef float noise_weight = self.noise_weight if height == HEIGHT else max(self.noise_weight, <float>1)
+        # Fewer rows need no spare negatives. A tag has no `tile`, and no other rows to average its noise with.
+        cdef float noise_weight = 1 if tile == NULL else max(self.noise_weight, <float>(height < HEIGHT))
         cdef Py_ssize_t pool = max(round_up(heaviest * self.negative / noise_weight), 1)
         cdef Py_ssize_t steps = 1, k, column
         cdef const int32_t* noise

@@ -5,12 +5,21 @@ import queue
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import chain, islice
 lazy from concurrent.futures import Future, ThreadPoolExecutor
 
+lazy import joblib
+
 
 def usable_cores() -> int:
-    return os.process_cpu_count() or 1
+    """The cores that this process may run on, and that a container's CPU quota pays for."""
+    return min(os.process_cpu_count() or 1, _cores_in_quota())
+
+
+@cache
+def _cores_in_quota() -> int:
+    return joblib.cpu_count()
 
 
 def ordered_map[Item, Result](

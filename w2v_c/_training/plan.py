@@ -79,8 +79,12 @@ class Plan:
         decisions = self.negative + 1 if self.negative else 0
         if "nodes" in self.matrices and not (self.skip_gram and self.negative):  # skip-gram takes them in turn
             decisions += tuning.TREE_DECISIONS
-        weight = tuning.SKIP_GRAM_NOISE_WEIGHT if self.skip_gram else tuning.CBOW_NOISE_WEIGHT
-        return tuning.STEP_LIMIT / decisions, tuning.NODE_LIMIT, tuning.NOISE_LIMIT, weight, tuning.NOISE_REUSE
+        weight, reuse = tuning.CBOW_NOISE_WEIGHT, 1
+        if self.skip_gram:
+            full_pool = self.context_weight * self.negative / tuning.SKIP_GRAM_POOL
+            weight = min(max(full_pool, 1), tuning.SKIP_GRAM_NOISE_WEIGHT)
+            reuse = int(tuning.NOISE_REUSE * weight / tuning.SKIP_GRAM_NOISE_WEIGHT)
+        return tuning.STEP_LIMIT / decisions, tuning.NODE_LIMIT, tuning.NOISE_LIMIT, weight, reuse
 
     @property
     def subword_span(self) -> int:

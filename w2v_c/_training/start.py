@@ -50,7 +50,7 @@ def _length(plan: Plan, ids: np.ndarray, summed_alpha: float) -> float:
     training = float(np.median(plan.kept_shares())) * summed_alpha
     if plan.skip_gram and plan.predicts_words:
         some = ids[: 1 << 20]
-        training *= min(plan.context_weight, len(some) / max(np.count_nonzero(some == SENTENCE_END), 1))
+        training *= min(plan.context_weight, len(some) / max(int(np.count_nonzero(some == SENTENCE_END)), 1))
     return math.sqrt(min(plan.hidden_size / 100, 1)) * math.exp(-training / tuning.START_DECAY)
 
 
@@ -75,7 +75,9 @@ def neighbour_vectors(plan: Plan, ids: np.ndarray, seed: int, threads: int) -> n
     loops, words = fastest_module(), len(plan.counts)
     rates = as_thresholds(_sample_rates(plan.counts, len(ids)))
     runs = slices(len(ids), 1 << 18)
-    chosen = np.concatenate(run_all(lambda run: loops.sample_positions(ids, run.start, run.stop, rates, seed), runs, threads))
+    chosen = np.concatenate(
+        run_all(lambda run: loops.sample_positions(ids, run.start, run.stop, rates, seed), runs, threads)
+    )
     vectors, sums = random_rows(words, plan.hidden_size, seed, 1), np.zeros((words, plan.hidden_size), np.float32)
     window, shares = min(plan.window, tuning.START_WINDOW), plan.kept_shares()
     totals, mean = np.zeros(words, np.float32), np.zeros(plan.hidden_size, np.float32)

@@ -18,6 +18,9 @@ NOISE_LIMIT = 0.075
 # gradient noise. These make pools of 10 and 7 at the defaults. CBOW's is lower, as each row has a single target.
 SKIP_GRAM_NOISE_WEIGHT = 3
 CBOW_NOISE_WEIGHT = 5 / 7
+# With few negatives or a narrow window, skip-gram lowers that weight, down to 1, to keep a pool of this size. A pool
+# of two or three would save little time, and push each of its words hard.
+SKIP_GRAM_POOL = 10
 # The most blocks of skip-gram that one negative serves, so that its row is fetched less often.
 NOISE_REUSE = 4
 # The most words trained between composing their vectors from n-grams and passing the change on. Where words have a
@@ -80,3 +83,9 @@ RUINED_AT_ONCE = 1000
 GLOVE_GROUPS = 16
 # Fewer entries take less time than handing them to a thread.
 GLOVE_SMALLEST_TASK = 3000
+
+# Fine-tuning.
+
+# The mean length that pretrained vectors are scaled to, about that of trained ones. A step then turns them no
+# further than it would have at the end of their own training, while vectors of length 1 are overwritten.
+PRETRAINED_LENGTH = 3

@@ -59,8 +59,10 @@ class Counts:
     keys_at: Callable[[np.ndarray], list[Any]]  # most tokens are too rare to be worth making objects of
 
     @classmethod
-    def of(cls, frequencies: Mapping[Any, int]) -> Counts:
+    def of(cls, frequencies: Mapping[Any, int] | Counts) -> Counts:
         """Take the counts from a mapping of each token to its frequency."""
+        if isinstance(frequencies, Counts):
+            return frequencies
         keys = as_keys(list(frequencies))
         counts = np.array(list(frequencies.values()), None if keys else np.int64)
         if counts.dtype.kind not in "iuf" or not (np.isfinite(counts) & (counts >= 0)).all():
@@ -205,7 +207,7 @@ class EncodedCorpus:
     def stretches(self, length: int) -> Iterator[Stretch]:
         """Yield the corpus in stretches of `length` ids."""
         if self.store is None:
-            yield from stream(self.source, self.table, length, self.reading.workers)
+            yield from stream(encoded_ids(self.source, self.table, self.reading.workers), length)
         else:
             for run in slices(self.length, length):
                 yield Stretch(self.store.ids(), run.start, run.stop, 0)
@@ -220,10 +222,14 @@ def _merge(tables: list[TokenTable], workers: int) -> TokenTable:
     return tables[0]
 
 
-def stream(source: Source, table: TokenTable, length: int, workers: int) -> Iterator[Stretch]:
-    """Yield the stretches that a stored corpus would give, encoded by the frozen `table` as they are needed."""
+def encoded_ids(source: Source, table: TokenTable, workers: int) -> Iterator[np.ndarray]:
+    """Yield one reading of a source, encoded by the frozen `table` a piece at a time."""
+    return (ids for _, ids in encode_pieces(source, Pool(lambda: table), workers))
+
+
+def stream(pieces: Iterable[np.ndarray], length: int) -> Iterator[Stretch]:
+    """Yield the stretches that a stored corpus would give, taking its pieces as they are needed."""
     held, start, position = np.zeros(0, np.int32), 0, 0
-    pieces = (ids for _, ids in encode_pieces(source, Pool(lambda: table), workers))
     for batch in _batches(pieces, max(length, _CONTEXT)):
         held = np.concatenate([held, *batch])
         while start + length + _CONTEXT <= len(held):

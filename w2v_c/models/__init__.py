@@ -5,6 +5,7 @@ from functools import partial
 from .._compat.absent import refuse
 from . import callbacks
 from .cooccurrence import CooccurrenceSvd, cooccurrence_matrix
+from .doc2vec import Doc2Vec
 from .fasttext import FastText
 from .glove import Glove
 from .keyedvectors import KeyedVectors
@@ -18,6 +19,7 @@ from .word2vec import FAST_VERSION, Word2Vec
 __all__ = [
     "FAST_VERSION",
     "CooccurrenceSvd",
+    "Doc2Vec",
     "FastText",
     "FrozenPhrases",
     "Glove",

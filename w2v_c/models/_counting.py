@@ -1,17 +1,12 @@
 """What every model of running text shares: reading a corpus, and choosing its vocabulary."""
 
 import logging
-from collections import deque
-from collections.abc import Callable
-from copy import copy
-from typing import Any
 
 from .._formats.saveload import SaveLoad
 from .._support.checks import check_integer, check_number, check_workers
 from .._support.files import Path
 from .._training import vocabulary
-from ..corpora.encoded import MEMORY_BUDGET, Counts, EncodedCorpus, Reading, lookup_table
-from ..corpora.sources import ListSource, Source
+from ..corpora.encoded import MEMORY_BUDGET, Counts, Reading
 from ..utils import TrimRule
 from .keyedvectors import KeyedVectors
 
@@ -53,21 +48,8 @@ class TextModel(SaveLoad):
         budget = check_integer("memory_budget", self.memory_budget, 0)
         return Reading(check_workers(self.workers), budget, self.temp_dir)
 
-    def _count(self, source: Source, keep: bool, rule: TrimRule | None) -> tuple[Counts, EncodedCorpus | None]:
-        """Count a corpus, and set its totals. With `keep`, the same pass encodes it for training."""
-        if not self.max_vocab_size:
-            corpus = EncodedCorpus(source, self._reading(), keep)
-            self.corpus_count, self.corpus_total_words = corpus.sentence_count, corpus.word_count
-            return corpus.counts(), corpus if keep else None
-        counter = vocabulary.PruningCounter(self.max_vocab_size, rule)
-        sentences = counter.watch(source.sentences())
-        spool = EncodedCorpus(ListSource(sentences), self._reading(), keep) if source.one_shot else None
-        deque(sentences, maxlen=0)
-        self.corpus_count, self.corpus_total_words = counter.sentence_count, counter.word_count
-        return Counts.of(counter.frequencies), spool
-
-    def _encode(self, source: Source, keys: list[Any]) -> EncodedCorpus:
-        return EncodedCorpus(source, self._reading(), True, lookup_table(keys))
+    def _pruning_counter(self, rule: TrimRule | None) -> vocabulary.PruningCounter | None:
+        return vocabulary.PruningCounter(self.max_vocab_size, rule) if self.max_vocab_size else None
 
     def _select(
         self, raw: Counts, min_count: int, rule: TrimRule | None, by_count: bool = True, may_be_empty: bool = False
@@ -81,16 +63,3 @@ class TextModel(SaveLoad):
             "min_count=%d retains %d of %d distinct words", selection.min_count, len(selection.keys), len(raw.counts)
         )
         return selection
-
-
-class Memo:
-    """Keeps the tables of the last `train` call, so that many small calls do not each pay for the vocabulary."""
-
-    def __init__(self) -> None:
-        self._kept: dict[str, tuple[Any, Any]] = {}
-
-    def get[Value](self, name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
-        """`inputs` is what `compute` depends on. A shallow copy of it is kept."""
-        if name not in self._kept or self._kept[name][0] != inputs:
-            self._kept[name] = copy(inputs), compute()
-        return self._kept[name][1]

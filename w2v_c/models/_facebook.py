@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._formats import fasttext as facebook
-from .._training import sampling
 from .._training.tree import Paths
+from .._training.vocabulary import counts_of
 from ._subword_vectors import FastTextKeyedVectors
 lazy from .fasttext import FastText
 
@@ -77,14 +77,13 @@ def load_facebook_model(path: Any, encoding: str = "utf-8") -> FastText:
     )
     model.wv = _vectors_of(contents)
     model.corpus_total_words, model.train_count, model.raw_vocab = contents.tokens, 1, {}
-    model._set_words(contents.words, contents.counts, sampling.keep_chances(contents.counts, model.sample))
-    model._start_outputs()
+    model._set_words(contents.words, contents.counts)
     assert contents.outputs is not None
     if model.hs:
         model.syn1 = _swap_tree_convention(contents.outputs)
     else:
         model.syn1neg = contents.outputs
-    model._align_outputs()
+    model._weights.follow(model.wv)
     return model
 
 
@@ -113,11 +112,11 @@ def save_facebook_model(
     >>> load_facebook_vectors(io.BytesIO(file.getvalue()))["apples"].shape
     (4,)
     """
-    wv, counts = model.wv, model._counts()
-    model._align_outputs()
+    wv, counts = model.wv, counts_of(model.wv)
+    model._weights.follow(model.wv)
     if not model.hs:
-        outputs = model._output_vectors("save_facebook_model")
-    elif np.array_equal(model._tree().steps, Paths.of_fasttext(counts).steps):
+        outputs = np.ascontiguousarray(model._output_vectors("save_facebook_model"))
+    elif np.array_equal(model._weights.tree(wv).steps, Paths.of_fasttext(counts).steps):
         outputs = _swap_tree_convention(model.syn1)
     else:
         warnings.warn(

@@ -8,6 +8,8 @@ from .._linalg.svd import truncated_svd
 from .._support.checks import check_choice, check_integer, check_number
 from .._support.limits import MAX_VECTOR_SIZE
 from .._training import cooccurrence
+from .._training.corpus import count
+from ..corpora.encoded import Counts, EncodedCorpus, lookup_table
 from ..corpora.sources import source_of
 from ._counting import TextModel
 from .keyedvectors import KeyedVectors
@@ -23,13 +25,10 @@ class PairModel(TextModel):
 
     def _count_pairs(self, sentences: Any, corpus_file: Any) -> tuple[Any, list[Any], np.ndarray]:
         source = source_of(sentences, corpus_file, self.encoding)
-        raw, corpus = self._count(source, True, self.trim_rule)
-        keys, counts, _ = self._select(raw, self.min_count, self.trim_rule)
-        corpus = (corpus or self._encode(source, keys)).index_by(keys)
-        if not corpus.length:
-            raise RuntimeError(
-                "the corpus gave no tokens the second time; if it can be read only once, pass iter(corpus)"
-            )
+        counter = self._pruning_counter(self.trim_rule)
+        raw, self.corpus_total_words, self.corpus_count, kept = count(source, self._reading(), True, counter)
+        keys, counts, _ = self._select(Counts.of(raw), self.min_count, self.trim_rule)
+        corpus = kept.index_by(keys) if kept else EncodedCorpus(source, self._reading(), True, lookup_table(keys))
         weights = cooccurrence.weights_by_distance(self.distance_weights, self.window)
         return cooccurrence.count_pairs(corpus, len(keys), weights, self.workers), keys, counts
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._training.plan import Plan
 from .._training.tree import Paths
+from .._training.vocabulary import counts_of
 from .._training.weights import as_locks
 from ..utils import TrimRule
 from ._facebook import load_facebook_model, load_facebook_vectors, save_facebook_model
@@ -24,9 +25,37 @@ __all__ = [
 
 
 class FastText(Word2Vec):
-    """`Word2Vec` in which a word is the mean of itself and its n-grams of `min_n` to `max_n` characters.
+    """`Word2Vec` in which a word is the mean of its own row and those of its character n-grams.
 
-    The n-grams share `bucket` rows. Further keywords are `Word2Vec`'s.
+    So `wv` has a vector for any word, seen or not. The order of the arguments is gensim's.
+
+    Parameters
+    ----------
+    sentences, corpus_file, sg, hs, vector_size, alpha, window, min_count, max_vocab_size
+        As for `Word2Vec`.
+    word_ngrams : int, default 1
+        Must be 1. N-grams of words belong to supervised fastText.
+    sample, seed, workers, min_alpha, negative, ns_exponent, cbow_mean, hashfxn, epochs, null_word
+        As for `Word2Vec`.
+    min_n, max_n : int, default 3 and 6
+        The shortest and the longest n-gram, in characters. With `max_n` below `min_n` there are none.
+    bucket : int, default 2,000,000
+        The number of rows that the n-grams are hashed to.
+    sorted_vocab, trim_rule, batch_words, callbacks, max_final_vocab, shrink_windows
+        As for `Word2Vec`.
+    **options
+        The other arguments of `Word2Vec`.
+
+    Attributes
+    ----------
+    wv : FastTextKeyedVectors
+        The vectors of the words and of the n-grams.
+
+    Examples
+    --------
+    >>> model = FastText([["red", "apple"], ["green", "apple"]] * 5, vector_size=8, bucket=100)
+    >>> model.wv["apples"].shape
+    (8,)
     """
 
     wv: FastTextKeyedVectors
@@ -76,17 +105,17 @@ class FastText(Word2Vec):
         )  # fmt: skip
 
     def create_binary_tree(self) -> None:
-        self.wv.expandos.update(Paths.of_fasttext(self._counts()).as_attributes())
-
-    def _start_outputs(self) -> None:
-        super()._start_outputs()
-        if self.hs:
-            self.syn1[:] = 0  # as in fastText
-
-    def _output_offset(self) -> float:
-        return 0  # the n-grams that many words share would overshoot along it
+        """Give each word its `code` and `point` in the tree that fastText builds."""
+        self.wv.expandos.update(Paths.of_fasttext(counts_of(self.wv)).as_attributes())
 
     def reset_from(self, other_model: Any) -> None:
+        """Take a copy of another model's vocabulary, with new weights for words and n-grams.
+
+        Parameters
+        ----------
+        other_model : Word2Vec
+            A model whose vocabulary is built.
+        """
         self.wv.vectors_ngrams = self.wv.vectors_ngrams[:0]
         super().reset_from(other_model)
 
@@ -96,26 +125,25 @@ class FastText(Word2Vec):
             matrices["ngrams"] = self._trainable(self.wv, "vectors_ngrams", self.wv.bucket)
         return matrices
 
-    def _plan(self, words: int) -> Plan:
-        plan, wv = super()._plan(words), self.wv
+    def _plan(self, corpus: Any = None, matrices: dict[str, np.ndarray] | None = None) -> Plan:
+        plan, wv = super()._plan(corpus, matrices), self.wv
         inputs = list(wv.index_to_key), wv.min_n, wv.max_n, wv.bucket
-        plan.ngram_starts, plan.ngram_rows = self._memo.get("ngrams", inputs, wv._ngrams)
+        plan.ngram_starts, plan.ngram_rows = self._vocabulary.memo.get("ngrams", inputs, wv._ngrams)
         plan.ngram_locks = as_locks("vectors_ngrams_lockf", wv.vectors_ngrams_lockf, wv.bucket)
         if (own_locks := as_locks("vectors_vocab_lockf", wv.vectors_vocab_lockf, len(wv))) is not None:
             plan.locks = own_locks if plan.locks is None else own_locks * plan.locks
         return plan
 
-    def _identity(self, corpus: Any, size: Any) -> dict[str, Any]:
-        return {**super()._identity(corpus, size), "n-grams": [self.wv.min_n, self.wv.max_n, self.wv.bucket]}
+    def _run_settings(self) -> dict[str, Any]:
+        return super()._run_settings() | {"n-grams": [self.wv.min_n, self.wv.max_n, self.wv.bucket]}
 
     def _weights_changed(self) -> None:
         self.wv.adjust_vectors()
 
-    def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
-        report = super().estimate_memory(vocab_size, report)
-        del report["total"]
+    def _memory(self, words: int) -> dict[str, int]:
+        report = super()._memory(words)
         report["syn0_vocab"] = report.pop("vectors")
         if self.wv.bucket:
             report["syn0_ngrams"] = self.wv.bucket * self.vector_size * 4
             report["buckets_word"] = 64 + 100 * len(self.wv) + 4 * len(self.wv._ngrams()[1])
-        return {**report, "total": sum(report.values())}
+        return report

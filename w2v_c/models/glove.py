@@ -1,34 +1,19 @@
 """`Glove`: the weighted least-squares model of Pennington, Socher and Manning (2014)."""
 
-import logging
-import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from .._kernels import fastest_module
-from .._kernels.cooccurrence import arrange_entries
 from .._support.checks import check_integer, check_number, check_positive
+from .._support.files import Path
 from .._support.limits import MAX_VECTOR_SIZE
-from .._support.threads import Crew, run_all, slices
-from .._training.epochs import DIVERGED, DivergenceError
+from .._training.checkpoint import Checkpoint
+from .._training.glove import Diagonals, GloveTask, Pairs
 from .._training.progress import Progress
-from .._training.weights import random_rows
+from .._training.trainer import fit
 from .cooccurrence import PairModel
 from .keyedvectors import KeyedVectors
-
-logger = logging.getLogger(__name__)
-
-_FEWEST_GROUPS = 16  # of rows, and of columns; up to this many workers, the order of updates is the same
-_SMALLEST_TASK = 3000  # entries; fewer take less time than handing them to a thread
-
-
-def _groups_and_threads(entries: int, workers: int) -> tuple[int, int]:
-    """Return the side of the square of blocks, a power of two, and how many threads its diagonals keep busy."""
-    groups = _FEWEST_GROUPS
-    while groups < workers and entries >= (2 * groups) ** 2 * _SMALLEST_TASK:
-        groups *= 2
-    return groups, max(min(workers, groups, entries // (groups * _SMALLEST_TASK)), 1)
 
 
 class Glove(PairModel):
@@ -60,6 +45,8 @@ class Glove(PairModel):
         Seeds the starting vectors and the order of the pairs.
     progress : bool, optional
         Whether to show a progress bar. By default, only in a terminal or a notebook.
+    callbacks, checkpoint, checkpoint_seconds
+        As for `Word2Vec`. A seed always gives the same vectors, so there is no `deterministic`.
     **reading
         The keywords under Other Parameters.
 
@@ -113,69 +100,25 @@ class Glove(PairModel):
         distance_weights: str = "harmonic",
         seed: int | None = 1,
         progress: bool | None = None,
+        *,
+        callbacks: Iterable[Any] = (),
+        checkpoint: Path | None = None,
+        checkpoint_seconds: float = 300,
         **reading: Any,
     ) -> None:
         super().__init__(window, distance_weights, **reading)
-        self.vector_size = size = check_integer("vector_size", vector_size, 1, MAX_VECTOR_SIZE)
+        self.vector_size = check_integer("vector_size", vector_size, 1, MAX_VECTOR_SIZE)
         self.epochs, self.alpha = check_integer("epochs", epochs, 1), check_positive("alpha", alpha)
         self.x_max, self.power, self.seed = check_positive("x_max", x_max), check_number("power", power, 0), seed
+        saving = None if checkpoint is None else Checkpoint(checkpoint, checkpoint_seconds, corpus_file)
         matrix, keys, counts = self._pairs_to_learn(sentences, corpus_file)
-        groups, threads = _groups_and_threads(matrix.nnz, self.workers)
-        diagonals = self._shuffled_diagonals(matrix, groups, threads)
+        pairs = Pairs(matrix, self.workers, seed)
         del matrix
-        # For words and for contexts, a row holds: the vector, its AdaGrad sums, the bias, and its AdaGrad sum.
-        sides = np.ones((2, len(keys), 2 * size + 2), np.float32)
-        sides[:, :, :size] = random_rows(2 * len(keys), size, seed, 0.5 / size).reshape(2, -1, size)
-        sides[:, :, 2 * size] = 0
         self.loss_history: list[float] = []
-        self._train(diagonals, sides, threads, progress)
-        self.context_vectors, self.biases = sides[1, :, :size].copy(), sides[:, :, 2 * size].copy()
-        self.wv = KeyedVectors._of(keys, sides[0, :, :size] + self.context_vectors, counts)
 
-    def _shuffled_diagonals(self, matrix: Any, groups: int, threads: int) -> list[list[np.ndarray]]:
-        """The entries, in a square of blocks. Those on one diagonal share no row, so they train side by side."""
-        logs = np.log(matrix.data, dtype=np.float32)
-        starts, entries = arrange_entries(
-            matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), logs, groups
-        )
-        blocks = np.split(entries, starts[1:-1])
+        def show(vectors: np.ndarray, biases: np.ndarray) -> None:
+            self.context_vectors, self.biases = vectors[1].copy(), biases.copy()
+            self.wv = KeyedVectors._of(list(keys), vectors[0] + vectors[1], counts)
 
-        def shuffle(work: tuple[np.ndarray, np.random.Generator]) -> None:
-            block, random = work
-            block[:] = block.take(random.permutation(len(block)), axis=0)
-
-        run_all(shuffle, zip(blocks, np.random.default_rng(self.seed).spawn(len(blocks)), strict=True), threads)
-        return [[blocks[row * groups + (row + shift) % groups] for row in range(groups)] for shift in range(groups)]
-
-    def _train(
-        self, diagonals: list[list[np.ndarray]], sides: np.ndarray, threads: int, show_progress: bool | None
-    ) -> None:
-        loops, total = fastest_module(), sum(len(block) for diagonal in diagonals for block in diagonal)
-
-        def work(member: int, blocks: Any, costs: list[float]) -> None:
-            for number, block in blocks:
-                for part in slices(len(block), 1 << 18):
-                    if not stopped:
-                        costs[number] += loops.glove_pass(
-                            block[part], *sides, math.log(self.x_max), self.power, self.alpha
-                        )
-
-        stopped: list[bool] = []
-        crew = Crew(threads, lambda: stopped.append(True))
-        with crew, Progress(total * self.epochs, show_progress, unit="pairs") as progress:
-            for epoch in range(self.epochs):
-                cost = 0.0
-                for diagonal in diagonals:
-                    costs = [0.0] * len(diagonal)
-                    crew.each(work, enumerate(diagonal), costs)
-                    cost += sum(costs) / total
-                    progress.advance(sum(map(len, diagonal)))
-                self.loss_history.append(cost)
-                logger.info("EPOCH %d: cost %.6f", epoch, cost)
-        untrained = sum(self._untrained_cost(block) for diagonal in diagonals for block in diagonal) / total
-        if not cost <= DIVERGED * untrained + 0.01:
-            raise DivergenceError(f"training diverged: the cost is {cost:.3g}; lower alpha, which is {self.alpha:g}")
-
-    def _untrained_cost(self, block: np.ndarray) -> float:
-        logs = block[:, 2].view(np.float32)
-        return float((np.exp(self.power * np.minimum(logs - math.log(self.x_max), 0)) * logs**2).sum()) / 2
+        bar = Progress(pairs.size.rough_words() * self.epochs, progress, unit="pairs")
+        fit(GloveTask(self, len(keys), show), pairs, Diagonals(pairs.threads), tuple(callbacks), saving, bar)

@@ -488,9 +488,6 @@ class KeyedVectors(SaveLoad):
             raise ValueError("an indexer searches all that it holds; it cannot be restricted to some keys")
         return indexer.most_similar(query[0], topn)
 
-    # The steps of a search, for one whose query comes from other vectors.
-    _query, _scope, _rank = queries.query_of, queries.scope_of, queries.top_keys
-
     def most_similar_batch(
         self,
         queries: Iterable[Any],

@@ -13,16 +13,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._kernels.rows import parts_of
-from .._support.threads import run_all
-from ..corpora.encoded import EncodedCorpus, Stretch
-from .cluster_corpus import ClusterCorpus
-from .cluster_state import Pinned, WorkerLost, pin
-from .epochs import Engine, Epoch, Job, Tally, job_length
-from .plan import Plan
-from .replicas import Changes, Merger, Replica, Rounds, Team
+from ..._kernels.rows import parts_of
+from ..._kernels.tokens import TokenTable
+from ..._support.threads import run_all
+from ...corpora.encoded import EncodedCorpus, Reading, Stretch
+from .. import tuning
+from ..corpus import Counted, Given, checked_size
+from ..epochs import Epoch, Job, Size, Tally
+from ..plan import Plan
+from ..vocabulary import PruningCounter
+from . import TextBackend
+from .dask_corpus import ClusterCorpus
+from .dask_state import Pinned, WorkerLost, pin
+from .replicas import Changes, Merger, Replica, Team, round_length
+from .threads import choose_hot_rows, job_length
 
-ROUNDS = Rounds(1 << 17)  # they start longer than on threads, as each costs more
 SNAPSHOT_SECONDS = 600  # the most training that a lost worker can cost
 
 
@@ -87,17 +92,13 @@ class Host:
         changed = self.merger.merge(self.share, self.shares, [changes for part in parts for changes in part])
         return {name: (rows, self.matrices[name][rows]) for name, rows in changed.items()}
 
-    def starting_loss(self) -> float:
-        return Engine(self.corpus.stretches, 1).starting_loss(self.plan)
 
-
-class ClusterEngine(Engine):
+class Cluster(TextBackend):
     """The client's weights are a snapshot. After a worker is lost, the rounds since then are run again."""
 
-    def __init__(self, corpus: ClusterCorpus, keys: list[Any], deterministic: bool) -> None:
-        self.corpus, self.keys = corpus, keys
-        # Fewer replicas need fewer rounds, so a worker's threads are one, unless each run must be the same.
-        self._replicas = [threads if deterministic else 1 for threads in corpus.threads]
+    def __init__(self, client: Any, reading: Reading, deterministic: bool) -> None:
+        self.client, self.reading, self.deterministic = client, reading, deterministic
+        self.threads, self.identity = reading.workers, "a cluster"
         self._plan: Plan | None = None
         self._addresses: list[str] = []
         self._hosts: list[Any] = []
@@ -107,10 +108,27 @@ class ClusterEngine(Engine):
         self._started_at = self._saved_at = time.monotonic()
         self._snapshot_seconds: float = SNAPSHOT_SECONDS
 
-    def steps(self, plan: Plan, epoch: Epoch) -> Iterator[Round]:
+    def count(self, given: Given, keep: bool, counter: PruningCounter | None) -> Counted:
+        if counter is not None:
+            raise ValueError("max_vocab_size prunes in one process; on a cluster use min_count or max_final_vocab")
+        corpus = ClusterCorpus(self.client, given, self.reading)
+        return Counted(corpus.frequencies(), corpus.word_count, corpus.sentence_count, corpus if keep else None)
+
+    def open(self, given: Given, kept: Any, keys: list[Any], table: TokenTable, told: Size) -> ClusterCorpus:
+        self.corpus: ClusterCorpus = kept or ClusterCorpus(self.client, given, self.reading)
+        self.corpus.index_by(keys, checked_size(self.corpus.word_count, self.corpus.sentence_count, told))
+        # Fewer replicas need fewer rounds, so a worker's threads are one, unless each run must be the same.
+        self._replicas = [threads if self.deterministic else 1 for threads in self.corpus.threads]
+        return self.corpus
+
+    def prepare(self, plan: Plan, words: int, epochs: int, alpha: float) -> None:
+        choose_hot_rows(plan, tuning.MOST_STALE, words, alpha)  # a worker may have any number of threads
+
+    def steps(self, plan: Plan, corpus: ClusterCorpus, epoch: Epoch) -> Iterator[Round]:
         done, words, replicas = 0, epoch.size.rough_words(), sum(self._replicas)
         while done < words:
-            stop = min(done + (ROUNDS.length(epoch, done, replicas) if replicas > 1 else 1 << 22), words)
+            length = round_length(tuning.SHORTEST_CLUSTER_ROUND, epoch, done, replicas) if replicas > 1 else 1 << 22
+            stop = min(done + length, words)
             yield Round(epoch, done / words, stop / words)
             done = stop
 
@@ -124,7 +142,7 @@ class ClusterEngine(Engine):
         for share, encoded in enumerate(corpus.encoded):
             try:
                 sent = corpus.client.scatter(
-                    [(plan, self.keys)], workers=[corpus.addresses[share]], hash=False, timeout=5
+                    [(plan, corpus.keys)], workers=[corpus.addresses[share]], hash=False, timeout=5
                 )
             except (OSError, TimeoutError) as error:
                 raise WorkerLost from error
@@ -176,9 +194,6 @@ class ClusterEngine(Engine):
             if step.stop == 1 or self._is_snapshot_due():
                 self.publish(plan)
             yield Tally.sum(tallies)
-
-    def starting_loss(self, plan: Plan) -> float:
-        return self._surviving(plan, lambda: self._ask(Host.starting_loss))
 
     def _ask(self, method: Any, *arguments: Any) -> Any:
         return self.corpus.gather([self.corpus.submit(0, method, self._hosts[0], *arguments)])[0]

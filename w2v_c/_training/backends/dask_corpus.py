@@ -9,15 +9,21 @@ import uuid
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import partial, update_wrapper
 from itertools import chain
 from typing import Any, NamedTuple
 
-from .. import __version__
-from .._support.checks import import_extra
-from .._support.files import is_path, is_plain_file, is_remote
-from ..corpora.encoded import EncodedCorpus, Reading
-from ..corpora.sources import ListSource, MissingCorpusError, Source, TextSource
-from .cluster_state import Pinned, WorkerLost, call_on, pin
+import numpy as np
+
+from ... import __version__
+from ..._support.checks import import_extra
+from ..._support.files import is_path, is_plain_file, is_remote
+from ..._support.locations import local_path
+from ...corpora.encoded import SENTENCE_END, EncodedCorpus, Reading
+from ...corpora.sources import ListSource, MissingCorpusError, Source, TextSource
+from ..corpus import Given
+from ..epochs import Size
+from .dask_state import Pinned, WorkerLost, call_on, pin
 
 logger = logging.getLogger("w2v_c.models.word2vec")
 
@@ -37,7 +43,7 @@ class _Part(NamedTuple):
 class _Lines(io.RawIOBase):
     def __init__(self, part: _Part) -> None:
         self.name = f"{part.path} (part {part.number + 1} of {part.parts})"
-        self.file = open(os.path.expanduser(part.path), "rb")  # noqa: SIM115
+        self.file = open(local_path(part.path), "rb")  # noqa: SIM115
         size = self.file.seek(0, os.SEEK_END)
         self.end, start = (self._line_after(n * size // part.parts) for n in (part.number + 1, part.number))
         self.file.seek(start)
@@ -79,16 +85,20 @@ def _count(corpus: EncodedCorpus) -> Counter[Any]:
     return Counter(corpus.counts().as_dict())
 
 
+def _head(corpus: EncodedCorpus, keys: list[Any], length: int) -> np.ndarray:
+    stretch = next(corpus.index_by(keys).stretches(length), None)
+    return np.append(stretch.ids[: length - 1] if stretch else (), SENTENCE_END).astype(np.int32)
+
+
 def _missing(parts: list[_Part]) -> list[str]:
-    return [
-        part.path for part in parts if not is_remote(part.path) and not os.path.isfile(os.path.expanduser(part.path))
-    ]
+    return [part.path for part in parts if not is_remote(part.path) and not os.path.isfile(local_path(part.path))]
 
 
 class ClusterCorpus:
     """One share of the corpus for each worker that the cluster has now. A lost worker's share moves to another."""
 
-    def __init__(self, client: Any, bag: Any, files: Any, encoding: str, reading: Reading) -> None:
+    def __init__(self, client: Any, given: Given, reading: Reading) -> None:
+        bag, files, encoding, _ = given
         import_extra("distributed", "dask")
         self.client, self.encoding, self.reading = client, encoding, reading
         paths = list(files) if isinstance(files, list | tuple) else [files]
@@ -211,6 +221,18 @@ class ClusterCorpus:
             return self.gather([counts[0][1]])[0]
 
         return self.surviving(add_up)
+
+    def index_by(self, keys: list[Any], size: Size) -> None:
+        """Have the workers turn each token into its index in `keys`, when they first need it."""
+        self.keys, self.vocabulary_size, self.size = list(keys), len(keys), size
+
+    def begin_epoch(self, after_callbacks: bool) -> bool:
+        return False
+
+    def head(self, length: int) -> np.ndarray:
+        """About `length` ids: the first of each share."""
+        head = partial(_head, keys=self.keys, length=length // len(self.shares) + 2)
+        return np.concatenate(self.surviving(lambda: self.each(update_wrapper(head, _head))))
 
     def checksum(self) -> list[int]:
         return self.surviving(lambda: self.each(EncodedCorpus.checksum))

@@ -3,34 +3,27 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from .._kernels.rows import merge_rows
-from .._support.threads import Crew, run_all, slices
-from .epochs import Engine, Epoch, Job, Tally, run_lock_free
-from .plan import Plan
+from ..._kernels.rows import merge_rows
+from ..._support.threads import Crew, run_all, slices
+from .. import tuning
+from ..corpus import LocalCorpus
+from ..epochs import Epoch, Job, Tally
+from ..plan import Plan
+from .threads import Threads, bearable_threads, run_lock_free
 
 type Changes = dict[str, tuple[np.ndarray, np.ndarray]]  # for each matrix, some rows and their new values
 
-GROWTH = 0.125  # a round is at most this share of the words so far, over the number of replicas
 
-
-class Rounds(NamedTuple):
-    """Replicas drift apart fastest early on, so rounds start short and grow with what has been learned."""
-
-    shortest: int  # words, of all replicas together
-
-    def length(self, epoch: Epoch, done: int, replicas: int) -> int:
-        """How many words the round covers that starts `done` words into `epoch`."""
-        words = epoch.size.rough_words()
-        shortest = min(max(words // 64, 4096), self.shortest)  # or a small corpus would be over in a few merges
-        grown = int((epoch.number * words + done) * GROWTH / replicas)
-        return max(shortest, min(grown, words // 16), 512 * replicas)
-
-
-THREAD_ROUNDS = Rounds(1 << 16)
+def round_length(shortest: int, epoch: Epoch, done: int, replicas: int) -> int:
+    """How many words, of all replicas together, the round covers that starts `done` words into `epoch`."""
+    words = epoch.size.rough_words()
+    shortest = min(max(words // 64, 4096), shortest)  # or a small corpus would be over in a few merges
+    grown = int((epoch.number * words + done) * tuning.ROUND_GROWTH / replicas)
+    return max(shortest, min(grown, words // 16), 512 * replicas)
 
 
 class Replica:
@@ -53,7 +46,9 @@ class Team:
 
     def __init__(self, plan: Plan, threads: int) -> None:
         self.shared, self.threads = plan.matrices, threads
-        self.plan = replace(plan, matrices={name: np.empty_like(matrix) for name, matrix in plan.matrices.items()})
+        self.plan = replace(
+            plan, matrices={name: np.empty(matrix.shape, np.float32) for name, matrix in plan.matrices.items()}
+        )
 
     def train(self, jobs: Iterable[Job]) -> tuple[Tally, Changes]:
         for name in self.shared:
@@ -86,23 +81,31 @@ class Merger:
         }
 
 
-class ReplicaThreads(Engine):
+class Replicas(Threads):
     """Reproducible training: what each replica sees does not depend on how the threads are scheduled."""
 
-    def steps(self, plan: Plan, epoch: Epoch) -> Iterator[Any]:
-        unit = max(THREAD_ROUNDS.length(replace(epoch, number=0), 0, self.workers) // self.workers // 2, 512)
-        jobs, done = epoch.jobs(self.stretches(unit)), 0
-        while batch := list(
-            islice(jobs, THREAD_ROUNDS.length(epoch, done, self.workers) // unit // self.workers * self.workers)
-        ):
+    def prepare(self, plan: Plan, words: int, epochs: int, alpha: float) -> None:
+        self.threads = bearable_threads(self.reading.workers, words * epochs, tuning.WORDS_FOR_A_REPLICA)
+
+    def steps(self, plan: Plan, corpus: LocalCorpus, epoch: Epoch) -> Iterator[Any]:
+        return super().steps(plan, corpus, epoch) if self.threads == 1 else self._rounds(corpus, epoch)
+
+    def _rounds(self, corpus: LocalCorpus, epoch: Epoch) -> Iterator[list[Job]]:
+        shortest, count = tuning.SHORTEST_THREAD_ROUND, self.threads
+        unit = max(round_length(shortest, replace(epoch, number=0), 0, count) // count // 2, 512)
+        jobs, done = epoch.jobs(corpus.stretches(unit)), 0
+        while batch := list(islice(jobs, round_length(shortest, epoch, done, count) // unit // count * count)):
             done += len(batch) * unit
             yield batch
 
     def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally]:
-        replicas = [Replica(plan) for _ in range(self.workers)]
-        merger = Merger(plan.matrices, self.workers)
-        with Crew(self.workers, plan.abort) as crew:
+        if self.threads == 1:
+            yield from super().run(plan, steps)
+            return
+        replicas = [Replica(plan) for _ in range(self.threads)]
+        merger = Merger(plan.matrices, self.threads)
+        with Crew(self.threads, plan.abort) as crew:
             for jobs in steps:
-                results = crew.each(lambda number, jobs: replicas[number].train(jobs[number :: self.workers]), jobs)
-                crew.each(merger.merge, self.workers, [changes for _, changes in results])
+                results = crew.each(lambda number, jobs: replicas[number].train(jobs[number :: self.threads]), jobs)
+                crew.each(merger.merge, self.threads, [changes for _, changes in results])
                 yield Tally.sum(tally for tally, _ in results)

@@ -1,0 +1,38 @@
+"""Adapts pretrained vectors to a corpus without wrecking what they know."""
+
+from typing import Any
+
+import numpy as np
+
+from .._support.arrays import row_norms
+from .._training import tuning
+from .._training.vocabulary import Vocabulary
+from .keyedvectors import KeyedVectors
+
+
+def fine_tune(kind: type, vectors: KeyedVectors, sentences: Any, corpus_file: Any, options: dict[str, Any]) -> Any:
+    """What `Word2Vec.from_pretrained` does."""
+    if not isinstance(vectors, KeyedVectors):
+        raise TypeError(f"vectors must be a KeyedVectors, such as model.wv, not {vectors!r:.60}")
+    length = float(row_norms(vectors.vectors).mean()) if len(vectors) else 0
+    if not 0 < length < np.inf:
+        raise ValueError("the pretrained vectors are empty, all zero, or not finite")
+    model = kind(**{"sg": 1, "vector_size": vectors.vector_size, **options})
+    if model.vector_size != vectors.vector_size:
+        raise ValueError(f"vector_size is {model.vector_size}, but the pretrained vectors have {vectors.vector_size}")
+    # Counts come from the new corpus alone: those of a loaded file are only ranks.
+    scaled = vectors.vectors.astype(np.float32) * np.float32(tuning.PRETRAINED_LENGTH / length)
+    model.wv = wv = KeyedVectors._of(list(vectors.index_to_key), scaled, np.zeros(len(vectors), np.int64))
+    corpus = {"corpus_iterable": sentences, "corpus_file": corpus_file}
+    model._vocabulary.keeps_corpus = True
+    model.build_vocab(**corpus, update=True)
+    if not wv.expandos["count"].any():
+        raise RuntimeError("the corpus has no word of the pretrained vectors, and none that reaches min_count")
+    model._vocabulary.sampled_with = None  # so that old words are subsampled by their new counts
+    totals = {"total_examples": model.corpus_count, "total_words": model.corpus_total_words}
+    wv.vectors_lockf = (np.arange(len(wv)) >= len(vectors)).astype(np.float32)
+    model.train(**corpus, **totals)
+    wv.vectors_lockf, model.min_alpha_yet_reached = np.ones(1, np.float32), model.alpha
+    model.train(**corpus, **totals)
+    model._vocabulary = Vocabulary(model.raw_vocab, model._vocabulary.sampled_with)
+    return model
