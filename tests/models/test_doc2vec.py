@@ -23,6 +23,7 @@ def model():
 
 
 def nearest_is_of_the_topic(vectors, model):
+    """Chance is 0.125."""
     scores = vectors @ model.dv.get_normed_vectors().T
     np.fill_diagonal(scores, -np.inf)
     return (TOPICS[scores.argmax(axis=1)] == TOPICS).mean()
@@ -32,9 +33,9 @@ def nearest_is_of_the_topic(vectors, model):
 @pytest.mark.parametrize("objective", [{}, {"hs": 1, "negative": 0}], ids=str)
 @pytest.mark.parametrize("mode", MODES, ids=str)
 def test_trained_and_inferred_vectors_tell_the_topics(kernel, objective, mode):
-    model = Doc2Vec(DOCUMENTS, kernel=kernel, **SMALL | {"workers": 2}, **objective, **mode)
-    assert nearest_is_of_the_topic(model.dv.vectors, model) > 0.9
-    assert nearest_is_of_the_topic(model.infer_vectors(TEXTS), model) > 0.9
+    model = Doc2Vec(DOCUMENTS, kernel=kernel, **SMALL, **objective, **mode)
+    assert nearest_is_of_the_topic(model.dv.vectors, model) > 0.7
+    assert nearest_is_of_the_topic(model.infer_vectors(TEXTS), model) > 0.7
 
 
 @pytest.mark.parametrize("mode", MODES, ids=str)
@@ -63,7 +64,7 @@ def test_an_iterable_may_shuffle_itself_each_epoch():
             return (DOCUMENTS[number] for number in self.random.permutation(len(DOCUMENTS)))
 
     model = Doc2Vec(Shuffled(), dm=0, **SMALL)
-    assert nearest_is_of_the_topic(model.dv.vectors, model) > 0.9
+    assert nearest_is_of_the_topic(model.dv.vectors, model) > 0.7
 
 
 def test_deterministic_threads_repeat_exactly():

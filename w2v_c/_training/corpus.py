@@ -102,7 +102,7 @@ class LocalCorpus:
         self._is_fresh = True  # no epoch has read `_encoded` yet
         self._begun: Iterator[np.ndarray] | None = None  # a reading that `head` began, from its start
         if kept is None and not (self._streams and any(told)):
-            self._encoded = EncodedCorpus(source, reading, True, table)
+            self._encoded = EncodedCorpus(source, reading, not source.is_generated, table)
         if self._encoded is not None:
             self.size = checked_size(self._encoded.word_count, self._encoded.sentence_count, told)
 

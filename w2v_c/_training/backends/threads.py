@@ -22,7 +22,8 @@ class Threads(TextBackend):
         self.threads = self.identity = reading.workers
 
     def count(self, given: Given, keep: bool, counter: PruningCounter | None) -> Counted:
-        return corpus.count(given.open(), self.reading, keep, counter)
+        source = given.open()
+        return corpus.count(source, self.reading, keep and not source.is_generated, counter)
 
     def open(self, given: Given, kept: Any, keys: list[Any], table: TokenTable, told: Size) -> LocalCorpus:
         source = given.open() if kept is None else kept.index_by(keys).source
