@@ -21,7 +21,7 @@ OPTIONAL_LIBRARIES = {
     "distributed": "dask|distributed|--scheduler",
     "ot": "wmd|Wmd",
     "pandas": "pandas",
-    "pyarrow": "pyarrow|parquet",
+    "pyarrow": "pyarrow|parquet|Sessions|--column",
 }
 
 
