@@ -5,6 +5,11 @@ class RowView:
     def take_changes(self) -> tuple[np.ndarray, np.ndarray]: ...
 
 def merge_rows(
-    matrix: np.ndarray, changes: list[tuple[np.ndarray, np.ndarray]], places: np.ndarray, part: int, parts: int
+    matrix: np.ndarray,
+    changes: list[tuple[np.ndarray, np.ndarray]],
+    places: np.ndarray,
+    part: int,
+    parts: int,
+    overshoot: float = 1,
 ) -> np.ndarray: ...
 def parts_of(rows: np.ndarray, parts: int) -> np.ndarray: ...

@@ -101,11 +101,12 @@ cdef class RowView:
         return self.touched[:used], values[:, :self.rows.size]
 
 
-def merge_rows(float[:, :] matrix, list changes, int32_t[:, ::1] places, Py_ssize_t part, Py_ssize_t parts):
+def merge_rows(float[:, :] matrix, list changes, int32_t[:, ::1] places, Py_ssize_t part, Py_ssize_t parts,
+               float overshoot=1):
     """Merge the replicas' (rows, new values) into those rows of `matrix` that belong to `part`.
 
     `places` is zeroed scratch, with a row for each of the matrix's and a column for each replica.
-    Parts may run at the same time. Returns the rows that changed.
+    Parallel changes are summed up to `overshoot` times their mean. Parts may run at the same time. Returns the rows that changed.
     """
     cdef Py_ssize_t replicas = len(changes), size = matrix.shape[1], replica, i, k, row, count = 0, writers
     cdef const int32_t[::1] rows
@@ -156,7 +157,7 @@ def merge_rows(float[:, :] matrix, list changes, int32_t[:, ::1] places, Py_ssiz
             if writers == 1:
                 memcpy(target, source, size * sizeof(float))
             else:
-                share = merged_share(squares, dot(total, total, size))
+                share = merged_share(overshoot * squares, dot(total, total, size))
                 for k in range(size):
                     target[k] += share * total[k]
     return result[:count]

@@ -51,6 +51,7 @@ class Plan:
     hot_rows: dict[str, tuple[int, int]] = field(default_factory=dict)
     merge_every: int = 1
     replica: bool = False
+    merge_overshoot: float = 1  # of replicas
     chunk_length: int = tuning.CHUNK_LENGTH
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int32))
 

@@ -3,6 +3,9 @@
 A change here must pass the sweep and the gate on English text; see docs/performance.md.
 """
 
+# The learning rate at which the constants that speak of the default hold.
+DEFAULT_ALPHA = 0.025
+
 # The tiled kernel's steps. Each limit is divided by the current learning rate.
 
 # The most that alpha times the binary decisions of one input row may come to in a block. Each decision moves the
@@ -53,7 +56,7 @@ CHUNK_LENGTH = 8192
 # The most chunks in a job. Longer jobs cost less to hand out, but leave threads idle at the end of an epoch.
 LONGEST_JOB = 16
 # A run uses at most one thread for each so many words that it trains. Threads work from weights that lack the
-# others' latest chunks, and with fewer merges than this leaves, the vectors get worse.
+# others' latest chunks, and this leaves each of them 64 merges to catch up in. Two threads need only an eighth.
 WORDS_FOR_A_THREAD = 1 << 19
 # Chunks that all threads together may train between merges of the less frequent private rows; fewer for large steps.
 MOST_STALE = 16
@@ -62,10 +65,15 @@ HOT_TOUCHES = 4
 
 # Replicas, which `deterministic=True` and clusters use.
 
-# The same as WORDS_FOR_A_THREAD. It is larger, as a replica sees none of the others' changes during a round.
-WORDS_FOR_A_REPLICA = 1 << 20
+# The same as WORDS_FOR_A_THREAD. It is larger, as a replica sees none of the others' changes during a round, and it
+# grows as alpha passes the default.
+WORDS_FOR_A_REPLICA = 1 << 21
 # A round is at most this share of the words so far, over the number of replicas: they drift apart fastest early on.
 ROUND_GROWTH = 0.125
+# Parallel changes to a row are summed up to this many times their mean. At 1, every row that two replicas move alike
+# learns too slowly. At 2, a row that each has corrected in full would swing back and forth without settling.
+# Rows come nearer to that in a round at a high rate, so the part above 1 shrinks as alpha passes the default.
+MERGE_OVERSHOOT = 1.8
 # The words in the first rounds, of all replicas together. A cluster's are longer, as each costs more.
 SHORTEST_THREAD_ROUND = 1 << 16
 SHORTEST_CLUSTER_ROUND = 1 << 17

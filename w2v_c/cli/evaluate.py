@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from . import _common
 lazy from .._support.checks import check_integer
-lazy from ..models._evaluation import accuracy
+lazy from .._vectors.evaluation import accuracy
 
 EXAMPLES = """
   w2v evaluate vectors.bin --analogies questions-words.txt --restrict 30000

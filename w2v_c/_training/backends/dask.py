@@ -25,7 +25,7 @@ from ..vocabulary import PruningCounter
 from . import TextBackend
 from .dask_corpus import ClusterCorpus
 from .dask_state import Pinned, WorkerLost, pin
-from .replicas import Changes, Merger, Replica, Team, round_length
+from .replicas import Changes, Merger, Replica, Team, merge_overshoot, round_length
 from .threads import choose_hot_rows, job_length
 
 SNAPSHOT_SECONDS = 600  # the most training that a lost worker can cost
@@ -48,7 +48,7 @@ class Host:
         self.corpus, self.share, self.shares = corpus.index_by(keys), share, len(replicas)
         own, threads = replicas[share], corpus.reading.workers
         self.replicas = [Team(self.plan, threads) if threads > own else Replica(self.plan) for _ in range(own)]
-        self.merger = Merger(self.matrices, sum(replicas))
+        self.merger = Merger(self.plan, sum(replicas))
 
     def take_in(self, *merged: Changes) -> dict[str, np.ndarray]:
         for share, changes in enumerate(merged):
@@ -123,6 +123,7 @@ class Cluster(TextBackend):
 
     def prepare(self, plan: Plan, words: int, epochs: int, alpha: float) -> None:
         choose_hot_rows(plan, tuning.MOST_STALE, words, alpha)  # a worker may have any number of threads
+        plan.merge_overshoot = merge_overshoot(alpha)
 
     def steps(self, plan: Plan, corpus: ClusterCorpus, epoch: Epoch) -> Iterator[Round]:
         done, words, replicas = 0, epoch.size.rough_words(), sum(self._replicas)

@@ -13,7 +13,7 @@ from .. import tuning
 from ..corpus import LocalCorpus
 from ..epochs import Epoch, Job, Tally
 from ..plan import Plan
-from .threads import Threads, bearable_threads, run_lock_free
+from .threads import Threads, run_lock_free
 
 type Changes = dict[str, tuple[np.ndarray, np.ndarray]]  # for each matrix, some rows and their new values
 
@@ -24,6 +24,10 @@ def round_length(shortest: int, epoch: Epoch, done: int, replicas: int) -> int:
     shortest = min(max(words // 64, 4096), shortest)  # or a small corpus would be over in a few merges
     grown = int((epoch.number * words + done) * tuning.ROUND_GROWTH / replicas)
     return max(shortest, min(grown, words // 16), 512 * replicas)
+
+
+def merge_overshoot(alpha: float) -> float:
+    return 1 + (tuning.MERGE_OVERSHOOT - 1) * min(tuning.DEFAULT_ALPHA / alpha, 1)
 
 
 class Replica:
@@ -67,16 +71,16 @@ class Team:
 
 
 class Merger:
-    """Merges the changes of `replicas` replicas into `matrices`, a part of the rows at a time."""
+    """Merges the changes of `replicas` replicas into the plan's matrices, a part of the rows at a time."""
 
-    def __init__(self, matrices: dict[str, np.ndarray], replicas: int) -> None:
-        self.matrices = matrices
-        self.places = {name: np.zeros((len(matrix), replicas), np.int32) for name, matrix in matrices.items()}
+    def __init__(self, plan: Plan, replicas: int) -> None:
+        self.matrices, self.overshoot = plan.matrices, plan.merge_overshoot
+        self.places = {name: np.zeros((len(matrix), replicas), np.int32) for name, matrix in plan.matrices.items()}
 
     def merge(self, part: int, parts: int, changes: list[Changes]) -> dict[str, np.ndarray]:
         """Returns the rows that changed in each matrix."""
         return {
-            name: merge_rows(matrix, [each[name] for each in changes], self.places[name], part, parts)
+            name: merge_rows(matrix, [each[name] for each in changes], self.places[name], part, parts, self.overshoot)
             for name, matrix in self.matrices.items()
         }
 
@@ -85,7 +89,9 @@ class Replicas(Threads):
     """Reproducible training: what each replica sees does not depend on how the threads are scheduled."""
 
     def prepare(self, plan: Plan, words: int, epochs: int, alpha: float) -> None:
-        self.threads = bearable_threads(self.reading.workers, words * epochs, tuning.WORDS_FOR_A_REPLICA)
+        words_for_each = tuning.WORDS_FOR_A_REPLICA * max(alpha / tuning.DEFAULT_ALPHA, 1)
+        self.threads = min(self.reading.workers, max(int(words * epochs / words_for_each), 1))
+        plan.merge_overshoot = merge_overshoot(alpha)
 
     def steps(self, plan: Plan, corpus: LocalCorpus, epoch: Epoch) -> Iterator[Any]:
         return super().steps(plan, corpus, epoch) if self.threads == 1 else self._rounds(corpus, epoch)
@@ -103,7 +109,7 @@ class Replicas(Threads):
             yield from super().run(plan, steps)
             return
         replicas = [Replica(plan) for _ in range(self.threads)]
-        merger = Merger(plan.matrices, self.threads)
+        merger = Merger(plan, self.threads)
         with Crew(self.threads, plan.abort) as crew:
             for jobs in steps:
                 results = crew.each(lambda number, jobs: replicas[number].train(jobs[number :: self.threads]), jobs)

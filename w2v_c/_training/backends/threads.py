@@ -30,7 +30,8 @@ class Threads(TextBackend):
         return LocalCorpus(source, self.reading, table, kept, told)
 
     def prepare(self, plan: Plan, words: int, epochs: int, alpha: float) -> None:
-        self.threads = bearable_threads(self.reading.workers, words * epochs, tuning.WORDS_FOR_A_THREAD)
+        bearable = words * epochs / tuning.WORDS_FOR_A_THREAD
+        self.threads = min(self.reading.workers, max(int(bearable), 2 if bearable >= 2 / 8 else 1))
         if self.threads > 2:  # a thread that waits for a core comes back with stale rows
             self.threads = min(self.threads, usable_cores())
         choose_hot_rows(plan, self.threads, words, alpha)
@@ -41,11 +42,6 @@ class Threads(TextBackend):
 
     def run(self, plan: Plan, steps: Iterable[Any]) -> Generator[Tally]:
         return run_lock_free(plan, steps, self.threads)
-
-
-def bearable_threads(workers: int, words: int, words_for_each: int) -> int:
-    """How many of `workers` can share a run of so many words, before subsampling, without harm to the vectors."""
-    return min(workers, max(words // words_for_each, 1))
 
 
 def job_length(plan: Plan, words: int, workers: int) -> int:
@@ -68,7 +64,7 @@ def choose_hot_rows(plan: Plan, threads: int, words: int, alpha: float) -> None:
     """Give each thread its own copies of the leading rows of each matrix, which threads would fight over."""
     if threads == 1:
         return
-    step = alpha / 0.025 * (plan.context_weight / 6 if plan.skip_gram else 1)  # against the defaults'
+    step = alpha / tuning.DEFAULT_ALPHA * (plan.context_weight / 6 if plan.skip_gram else 1)  # against the defaults'
     stale = min(tuning.MOST_STALE / max(step, 1), words / 64 / plan.chunk_length)
     plan.merge_every = max(round(stale / threads), 1)
     uses = plan.kept_shares() * plan.chunk_length
