@@ -5,6 +5,8 @@ from importlib.util import find_spec
 
 from w2v_c import supported_kernels
 
+lazy from . import tables
+
 
 @dataclass
 class Setup:
@@ -64,14 +66,14 @@ TRAIN = "training.train"
 
 def training_jobs(programs):
     jobs = {}
-    for (name, mode), target, avx2_target in zip(MODES.items(), (25, 8), (15, 5), strict=True):
+    for (name, mode), target, avx2_target in zip(MODES.items(), (40, 14), (25, 7), strict=True):
         sides = jobs[name] = pair(TRAIN, target, seeds=3, **mode)
         sides += [also(sides, "from lists", 0, feed="lists"), also(sides, "blas", 1.3, kernel="blas")]
         if "avx2" in supported_kernels()[1:]:
             sides.append(also(sides, "avx2", avx2_target, 3, kernel="avx2"))
         if mode["sg"]:
             sides += [peer(label, "training.program", command=command) for label, command in programs.items()]
-    for (name, mode), target in zip(TREE_MODES.items(), (7, 4), strict=True):
+    for (name, mode), target in zip(TREE_MODES.items(), (10, 7), strict=True):
         jobs[name] = pair(TRAIN, target, seeds=3, **mode)
     for (name, mode), target in zip(MODES.items(), (12, 5), strict=True):
         for setting, value in VARIED:
@@ -112,7 +114,7 @@ def scaling_jobs():
         replicas = {"library": "w2v_c", "deterministic": True, **mode}
         jobs[f"deterministic, {name}"] = [
             ours(TRAIN, 0, "one thread", workers=1, **replicas),
-            ours(TRAIN, 1.3, "all threads", seeds=3, **replicas),
+            ours(TRAIN, 1.5, "all threads", seeds=3, **replicas),
             ours(TRAIN, 0, "8 workers", tolerance=0.02, workers=8, **replicas),
         ]
     jobs["cluster"] = [ours(TRAIN, 0, "local", library="w2v_c", sg=1)] + [
@@ -131,7 +133,7 @@ def vector_jobs():
         "save text": 8,
         "load binary": 2,
         "save binary": 1,
-        "most_similar": 1,
+        "most_similar": 1.3,
         "1,000 queries": 10,
         "analogies": 10,
     }
@@ -185,5 +187,50 @@ def document_jobs():
     return jobs
 
 
+def paragraph_jobs():
+    jobs = {
+        f"Doc2Vec, {task}, {texts}, dm={dm}": pair("paragraphs.doc2vec", target, texts=texts, task=task, dm=dm)
+        for task, target in (("train", 5), ("infer", 10))
+        for texts in ("reviews", "polarity")
+        for dm in (0, 1)
+    }
+    jobs["fine-tuning"] = [
+        ours("paragraphs.fine_tune", 0, name, frozen_first=frozen_first)
+        for name, frozen_first in (("training straight on", False), ("from_pretrained", True))
+    ]
+    return jobs
+
+
+def api_jobs():
+    return {
+        "preprocess_documents": pair("gensim_api.preprocess", 2),
+        "term matrix": pair("gensim_api.soft_cosine", 10, task="matrix"),
+        "soft cosine, 100 queries": pair("gensim_api.soft_cosine", 2, task="query"),
+        "Word Mover's, best 10": pair("gensim_api.word_movers", 2),
+        "sharded index": pair("gensim_api.sharded", 2),
+        "download and load": pair("gensim_api.download", 2),
+        **{name: pair("gensim_api.convert", 2, script=name) for name in ("glove2word2vec", "word2vec2tensor")},
+        "alignment": pair("alignment.align", 2),
+        "next-item hit rate": pair("alignment.next_item", 2),
+    }
+
+
+def search_jobs():
+    jobs = {}
+    for collection in ("reviews", "reuters"):
+        sides = jobs[f"known items, {collection}"] = [
+            peer("bm25s", "search.known_items", library="bm25s", collection=collection),
+            ours("search.known_items", 0, library="w2v_c", collection=collection),
+        ]
+        sides.append(also(sides, "exact_weight=0", 0, exact_weight=0))
+    jobs["indexing"] = [peer("bm25s", "search.indexing", library="bm25s"), ours("search.indexing", 0, library="w2v_c")]
+    jobs["short texts"] = [peer("TF-IDF", "search.classify", library="sklearn")] + [
+        ours("search.classify", 0, pooling, tolerance=0.03, library="w2v_c", pooling=pooling)
+        for pooling in ("mean", "tfidf", "sif")
+    ]
+    return jobs
+
+
 def all_jobs(programs, glove):
-    return {**training_jobs(programs), **scaling_jobs(), **vector_jobs(), **relative_jobs(glove), **document_jobs()}
+    trainers = training_jobs(programs) | scaling_jobs() | relative_jobs(glove) | paragraph_jobs()
+    return trainers | vector_jobs() | document_jobs() | search_jobs() | api_jobs() | tables.jobs()

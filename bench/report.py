@@ -4,7 +4,7 @@ import json
 import re
 
 HEADER = "| Job | Side | Seconds | MB | Ratio | Target | Scores | Gate |\n|---|---|--:|--:|--:|--:|---|---|"
-GATED = ("analogy", "similarity", "recovery")
+GATED = ("analogy", "similarity", "recovery", "accuracy")
 
 
 def rows(result):

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from .paragraphs import tagged
 from .quality import as_ours
-from .sweep_corpora import CORPORA
+from .sweep_corpora import CORPORA, DOCUMENTS
 
 SHORT = 0.94  # of gensim's score
 NEAR = 0.85  # a miss by less is run again on three seeds
@@ -26,7 +27,7 @@ CHOICES = {
     "alpha": [0.01, 0.025, 0.025, 0.05, 0.075, 0.1],
     "ns_exponent": [-0.5, 0, 0.5, 0.75, 0.75, 1],
 }
-KINDS = [*(("Word2Vec", name) for name in CORPORA), ("FastText", "text")]
+KINDS = [*(("Word2Vec", name) for name in CORPORA), ("FastText", "text"), *(("Doc2Vec", name) for name in DOCUMENTS)]
 
 
 def row_updates(sentences, settings):
@@ -50,14 +51,18 @@ def draw_cells(seed, corpus_of, budget):
                 if affordable:
                     break
             settings.update(epochs=min(settings["epochs"], affordable), hs=int(not settings["negative"]))
+            if model == "Doc2Vec":
+                sg = settings.pop("sg")
+                settings.update(dm=1 - sg, dbow_words=sg * int(random.integers(2)))
             yield model, name, settings | ({"bucket": 200_000} if model == "FastText" else {})
 
 
 def train(library, model, corpus, settings, seed):
     """The score, or NaN after an error, and the processor's seconds."""
-    trainer, started = getattr(import_module(f"{library}.models"), model), time.process_time()
+    trainer = getattr(import_module(f"{library}.models"), model)
+    given, started = tagged(library, corpus.sentences) if model == "Doc2Vec" else corpus.sentences, time.process_time()
     try:
-        wv = trainer(corpus.sentences, workers=1, seed=seed, **settings).wv
+        wv = getattr(trainer(given, workers=1, seed=seed, **settings), "dv" if model == "Doc2Vec" else "wv")
     except ValueError:
         return np.nan, time.process_time() - started
     seconds = time.process_time() - started
@@ -69,7 +74,7 @@ class Sweep:
     """With a `scores_file`, gensim's scores are kept there between runs. Its times never are."""
 
     def __init__(self, corpus_file, data, scores_file=None):
-        self.corpus_of = cache(lambda name: CORPORA[name](corpus_file, data))
+        self.corpus_of = cache(lambda name: (CORPORA | DOCUMENTS)[name](corpus_file, data))
         self.scores_file = scores_file and Path(scores_file)
 
     def gensim(self, model, name, settings, seed):
@@ -100,10 +105,10 @@ class Sweep:
 def main():
     parser = argparse.ArgumentParser(prog="python -m bench.sweep", description=__doc__)
     parser.add_argument("corpus", help="a text file with one sentence a line; its first million words are used")
-    parser.add_argument("--data", required=True, help="a folder with eval/, sessions/ and graphs/")
+    parser.add_argument("--data", required=True, help="a folder with eval/, sessions/, graphs/ and labelled/")
     parser.add_argument("--seed", type=int, default=0, help="of the draw; report one that you did not tune on")
-    parser.add_argument("--cells", type=int, default=48, help="how many to score")
-    parser.add_argument("--budget", type=float, default=2e8, help="the most row updates that gensim makes in a cell")
+    parser.add_argument("--cells", type=int, default=60, help="how many to score")
+    parser.add_argument("--budget", type=float, default=1e8, help="the most row updates that gensim makes in a cell")
     parser.add_argument("--scores", help="keep gensim's scores in this file; a kept cell is not timed")
     options = parser.parse_args()
     logging.disable(logging.WARNING)

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import scipy
 
+from .paragraphs import accuracy, labelled
 from .quality import as_ours
 
 NEIGHBOURS = 10
@@ -98,6 +99,12 @@ def planted(*_, sessions, length, items, skew, mean_run=1):
     return with_chance(sentences, purity, 0.04)
 
 
+def labelled_documents(name, _, data):
+    """Scored by the accuracy of logistic regression on the documents' vectors, in order."""
+    labels, texts = labelled(data, name)
+    return Corpus(texts, lambda dv: accuracy(dv.vectors, labels), 0.56)
+
+
 CORPORA = {
     "text": text,
     "retail": retail,
@@ -107,3 +114,4 @@ CORPORA = {
     "skewed": partial(planted, sessions=6000, length=30, items=4000, skew=1.8),
     "repeats": partial(planted, sessions=6000, length=8, items=2000, skew=1, mean_run=4),
 }
+DOCUMENTS = {name: partial(labelled_documents, name) for name in ("reviews", "polarity")}

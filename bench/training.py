@@ -116,7 +116,7 @@ def cluster(run, processes, times=1, **settings):
 
     from w2v_c import Word2Vec
 
-    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     settings = {"sg": 1, "seed": run.seed, "min_count": 5 * times, **settings}
     with LocalCluster(n_workers=processes, **options) as local, Client(local) as client:
         with run:
