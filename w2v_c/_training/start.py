@@ -47,11 +47,11 @@ def start_from_corpus(plan: Plan, ids: np.ndarray, summed_alpha: float, seed: in
 
 def _length(plan: Plan, ids: np.ndarray, summed_alpha: float) -> float:
     """The factor on the starting rows: less in few dimensions, and the more that the median word will be trained."""
-    training = float(np.median(plan.kept_shares())) * summed_alpha
+    training, decay = float(np.median(plan.kept_shares())) * summed_alpha, tuning.START_DECAY
     if plan.skip_gram and plan.predicts_words:
-        some = ids[: 1 << 20]
+        some, decay = ids[: 1 << 20], tuning.SKIP_GRAM_START_DECAY
         training *= min(plan.context_weight, len(some) / max(int(np.count_nonzero(some == SENTENCE_END)), 1))
-    return math.sqrt(min(plan.hidden_size / 100, 1)) * math.exp(-training / tuning.START_DECAY)
+    return math.sqrt(min(plan.hidden_size / 100, 1)) * math.exp(-training / decay)
 
 
 def _shares_of_means(weights: np.ndarray, starts: np.ndarray, groups: np.ndarray) -> np.ndarray:
