@@ -33,7 +33,8 @@ def w2v(tmp_path, monkeypatch, capsys):
 
 def contents(path):
     index = DocumentIndex.load(path)
-    return {Path(name).as_posix(): index._concordance.text(row) for row, name in enumerate(index.ids)}
+    texts = index._concordance.texts(list(range(len(index))))
+    return {Path(name).as_posix(): text for name, text in zip(index.ids, texts, strict=True)}
 
 
 @pytest.mark.parametrize("knows_its_folder", [True, False])
@@ -94,3 +95,9 @@ def test_matching_words_are_marked(w2v, monkeypatch):
 def test_the_wrong_file_is_named(w2v, line, message):
     Path("vectors").write_text("2 2\na 0.1 0.2\nb 0.3 0.4\n")
     assert message in w2v(line, status=1)
+
+
+def test_a_file_that_is_one_document_stays_one_when_it_is_added_alone(w2v):
+    Path("notes/a.txt").write_text("green frog\nin a pond")
+    w2v("index a.txt -o ../idx --add", "home/notes")
+    assert contents("../idx") == {"notes/a.txt": "green frog\nin a pond", "notes/b.txt": "blue whale"}

@@ -130,3 +130,30 @@ def test_replacing_and_removing_equal_building_anew(tmp_path):
         assert index.search("t1w1") == []
     index.add(["narwhal"])
     assert len(index) == len(ids(index, "narwhal")) == 1
+
+
+@pytest.mark.parametrize("method", ["lsi", "tfidf", "plsa"])
+def test_lone_letters_are_found_among_other_words(method):
+    index = DocumentIndex(["猫が好きです", "その犬は大きい", "子猫と子犬がいる", "東京に行く", "雨の日"], method)
+    assert ids(index, "猫 犬")[0] == 2
+    assert set(ids(index, "猫 犬", 3)) == {0, 1, 2}
+    assert set(ids(index, "東京 雨", 2)) == {3, 4}
+
+
+def test_a_phrase_is_found_whose_lone_letter_is_also_in_one_of_its_pairs():
+    texts = ["1日から3日", "3日 1日から"]
+    plain, exact = (DocumentIndex(texts, "tfidf", exact_weight=weight).search(texts[0], 1)[0] for weight in (0, 1))
+    assert exact.id == 0 and exact.score == pytest.approx(plain.score + 1)
+
+
+def test_default_ids_skip_those_in_use():
+    index = DocumentIndex({1: "cat", 2: "dog"})
+    index.add(["bird"], replace=True)
+    assert index.ids == [1, 2, 3]
+
+
+def test_bare_vectors_and_a_bare_id_are_named(model):
+    with pytest.raises(TypeError, match="whole Word2Vec"):
+        DocumentIndex(TEXTS, "desm", model=model.wv)
+    with pytest.raises(TypeError, match="list of ids"):
+        DocumentIndex(["cat"]).remove(0)

@@ -93,3 +93,17 @@ def test_removing_accents_spares_the_marks_that_spell_a_word():
 def test_a_missing_text_is_named():
     with pytest.raises(TypeError, match="expected a text.*nan"):
         simple_preprocess(float("nan"))
+
+
+def test_search_folds_cyrillic_stress_marks_and_yo_but_no_other_letter():
+    assert terms("Москва\u0301 Ёлка е\u0308ж Йод и\u0306од Київ") == ["москва", "елка", "еж", "йод", "йод", "київ"]
+
+
+@seeded
+@given(st.lists(st.tuples(st.integers(1, 70), st.sampled_from([" ", ".\n", " " * 70])), max_size=30), st.booleans())
+def test_the_span_of_a_run_of_words_is_that_of_a_pattern(pieces, is_ascii):
+    text = "".join("a" * length + gap for length, gap in pieces) + ("z" if is_ascii else "é")
+    words = list(re.finditer(r"\w+", text))
+    for first, word in enumerate(words):
+        assert TERMS.span(text, first, first) == word.span()
+        assert TERMS.span(text, first, len(words) - 1) == (word.start(), len(text))

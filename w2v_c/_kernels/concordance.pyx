@@ -5,6 +5,7 @@ distinct words from 1; `slots` gives that number for each id, or 0.
 """
 
 cimport cython
+from cpython.unicode cimport Py_UNICODE_ISSPACE, PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
@@ -12,6 +13,10 @@ import numpy as np
 ctypedef fused index_t:
     int32_t
     int64_t
+
+cdef enum:
+    SNIPPET_LENGTH = 200  # characters
+    LONGEST_TRIM = 20  # characters that a snippet gives up to begin or end with a whole word
 
 
 def sum_rows(const index_t[::1] indptr, const index_t[::1] indices, const float[::1] data, const Py_ssize_t[::1] rows,
@@ -38,6 +43,31 @@ def positions_by_word(const int32_t[::1] tokens, const int64_t[::1] firsts):
             positions[ends[tokens[at]]] = <int32_t>at
             ends[tokens[at]] += 1
     return positions_array
+
+
+def excerpt(str text not None, Py_ssize_t start, Py_ssize_t stop):
+    """Up to SNIPPET_LENGTH characters around `text[start:stop]`, with one space for each run of white space."""
+    cdef Py_ssize_t begin = 0, end, space, at, size = 0
+    cdef Py_UCS4[SNIPPET_LENGTH] line
+    cdef Py_UCS4 character
+    cdef bint is_space, follows_space = True
+    if stop > SNIPPET_LENGTH:
+        begin = max(min(start - max(SNIPPET_LENGTH - (stop - start), 0) // 3, len(text) - SNIPPET_LENGTH), 0)
+    end = min(begin + SNIPPET_LENGTH, len(text))
+    # Cut between words, where the script has spaces.
+    if begin:
+        space = text.find(" ", begin - 1, min(start, begin + LONGEST_TRIM))
+        begin = space + 1 if space >= 0 else begin
+    if end < len(text):
+        space = text.rfind(" ", max(stop, end - LONGEST_TRIM), end + 1)
+        end = space if space >= 0 else end
+    for at in range(begin, end):
+        character = text[at]
+        is_space = Py_UNICODE_ISSPACE(character)
+        line[size] = 32 if is_space else character
+        size += not (is_space & follows_space)
+        follows_space = is_space
+    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, line, size - (size and follows_space))
 
 
 cdef inline Py_ssize_t document_at(const int64_t[::1] starts, Py_ssize_t position, Py_ssize_t low) noexcept nogil:

@@ -30,6 +30,7 @@ cpdef enum Role:
 cdef enum:
     FIRST_MARK = 0x300  # text of only lower code points is always in NFC
     CACHE_BITS = 16
+    SKIP_BLOCK = 64  # characters
     LONGEST_CLUSTER = 30  # that is judged alone; the time grows with the square of its length
 
 cdef uint64_t composed_clusters[1 << CACHE_BITS]  # the hashes of some that are known to be in NFC
@@ -163,6 +164,41 @@ cdef class Splitter:
             spans[row, 0], spans[row, 1] = cursor.start, cursor.stop
             row += 1
         return spans_array[:row]
+
+    cdef Py_ssize_t skip_ascii_words(self, Cursor* cursor, Py_ssize_t count) except -1:
+        """Move the cursor past up to `count` words of ASCII text, and return how many.
+
+        Counting their ends a block at a time has no branch to mispredict at each word.
+        """
+        cdef const uint8_t* data = <const uint8_t*>cursor.data
+        cdef Py_ssize_t skipped = 0, ends, at
+        cdef bint in_word = False, is_letter
+        for at in range(128):
+            if self.roles[at] == UNKNOWN:
+                self.learn(at)
+        while cursor.resume + SKIP_BLOCK <= cursor.length:
+            ends = 0
+            for at in range(cursor.resume, cursor.resume + SKIP_BLOCK):
+                is_letter = self.roles[data[at]] == LETTER
+                ends += in_word > is_letter
+                in_word = is_letter
+            if skipped + ends >= count:
+                break
+            skipped += ends
+            cursor.resume += SKIP_BLOCK
+        while cursor.resume and self.roles[data[cursor.resume - 1]] == LETTER:  # its end has not been counted
+            cursor.resume -= 1
+        return skipped
+
+    def span(self, str text not None, Py_ssize_t first, Py_ssize_t last):
+        """Where the word numbered `first` starts, and where that numbered `last` stops."""
+        cdef Cursor cursor = cursor_on(text)
+        cdef Py_ssize_t start = 0, number = self.skip_ascii_words(&cursor, first) if text.isascii() else 0
+        while number <= last and self.next_word(&cursor):
+            if number == first:
+                start = cursor.start
+            number += 1
+        return start, cursor.stop
 
     def spaced(self, str text not None):
         """The line ends of `text`, and its words with a space after each."""

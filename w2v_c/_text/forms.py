@@ -54,5 +54,7 @@ def folded(word: str) -> str:
     if word.isascii():
         return word.lower()
     word = unicodedata.normalize("NFKC", word).upper().casefold()  # through capitals, so that ı meets i
-    # Cyrillic is left alone: й is a letter of its own, and nobody types и for it.
+    # Cyrillic loses only its marks of stress, which have no composed form, and the optional dots of ё.
+    # Others, such as й, are letters of their own.
+    word = _accents("Cyrillic").sub("", unicodedata.normalize("NFC", word)).replace("ё", "е")
     return "".join(map(_base_letters, _without_accents(word, "Latin", "Greek", "Arabic", "Hebrew")))

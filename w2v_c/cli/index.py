@@ -118,9 +118,12 @@ def _read(paths: list[str], folder: str, known: list[Any], options: Namespace) -
         used = set(map(_file_of, known))
         name = next(name for number in count(1) if (name := f"stdin-{number}") not in used)
         return _read_lines(sys.stdin.buffer, name, options), []
-    are_documents = os.path.isdir(local_path(options.source)) and not options.column
     known_names = {_resolved(os.path.join(folder, name)): name for name in set(map(_file_of, known))}
     names = {path: known_names.get(_resolved(path)) or _path_from(folder, path) for path in paths}
+    # A file that the index has as one document stays one, even when it is named alone.
+    are_documents = not options.column and (
+        os.path.isdir(local_path(options.source)) or set(known).issuperset(names.values())
+    )
     texts = _read_folder(names, options) if are_documents else {}
     for path in () if are_documents else paths:
         texts |= _read_lines(path, names[path], options)

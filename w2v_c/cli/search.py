@@ -62,6 +62,6 @@ def run(options: Namespace) -> int:
                 print(rank, f"{hit.score:.4f}", _printable(hit.id), _marked(hit.snippet, matches, marks), sep="\t")
         if options.json:
             _common.show(options, records)
-        return not records
+        return 0 if records else 1
 
     return _common.answer_each(options.query, "query", answer)

@@ -1,25 +1,22 @@
 """The texts of an index and the position of every word in them, for exact matches and snippets."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 
 from .._formats.saveload import SaveLoad
-from .._kernels.concordance import Matcher, positions_by_word
+from .._kernels.concordance import Matcher, excerpt, positions_by_word
 from .._kernels.tokens import TokenTable
 from .._text.splitting import is_lone_letter
 from ..corpora.sources import in_batches
 from ._terms import Analyzer
 
-SNIPPET_LENGTH = 200  # characters
 _PASSAGE_WORDS = 20  # about as many as fit in a snippet, with some to spare on both sides
-_LONGEST_TRIM = 20  # characters that a snippet gives up to begin or end with a whole word
 _MOST_PAIRS = 32  # in a longer query, a pair would add less than 0.001 to a score
 _MOST_WORDS = 2**31 - 1
 _END = ""  # the word, numbered 0, that follows each document
-_SPACES = re.compile(r"\s{2,}|[^\S ]")
 
 
 def _starts_of(lengths: Iterable[int] | np.ndarray) -> np.ndarray:
@@ -63,9 +60,11 @@ class Concordance(SaveLoad):
         self.utf8, self.byte_starts = self.utf8[is_kept.repeat(sizes)], _starts_of(sizes[is_kept])
         vars(self).pop("_postings", None)
 
-    def text(self, row: int) -> str:
-        """Return one text."""
-        return str(self.utf8.data[self.byte_starts[row] : self.byte_starts[row + 1]], "utf-8", "surrogatepass")
+    def texts(self, rows: list[int]) -> Iterator[str]:
+        """Yield some of the texts."""
+        utf8, starts, stops = self.utf8.data, self.byte_starts[rows].tolist(), self.byte_starts[1:][rows].tolist()
+        for start, stop in zip(starts, stops, strict=True):
+            yield str(utf8[start:stop], "utf-8", "surrogatepass")
 
     @cached_property
     def _postings(self) -> tuple[np.ndarray, np.ndarray]:
@@ -86,17 +85,15 @@ class Concordance(SaveLoad):
         firsts = self._postings[1]
         return firsts[numbers + 1] - firsts[numbers]
 
-    def positions(self, terms: list[str]) -> np.ndarray:
-        """Return the positions in `tokens` of any of these terms, in order."""
+    def positions(self, numbers: list[int]) -> np.ndarray:
+        """Return the positions in `tokens` of the terms with these numbers, in order."""
         positions, firsts = self._postings
-        parts = [positions[firsts[number] : firsts[number + 1]] for number in map(self.numbers.__getitem__, terms)]
+        parts = [positions[firsts[number] : firsts[number + 1]] for number in numbers]
         return parts[0] if len(parts) == 1 else np.sort(np.concatenate([positions[:0], *parts]))
 
-    def matching_terms(self, term: str) -> list[str]:
-        """Return the indexed terms that a query's term matches: itself or, for a lone letter, the pairs with it."""
-        if is_lone_letter(term):
-            return [other for other in self.numbers if term in other]
-        return [term] if term in self.numbers else []
+    def terms_with(self, letter: str) -> dict[str, int]:
+        """Return the terms that hold a letter, with their numbers."""
+        return {term: number for term, number in self.numbers.items() if letter in term}
 
 
 class Query:
@@ -105,20 +102,28 @@ class Query:
     def __init__(self, concordance: Concordance, terms: list[str], stop_words: frozenset[str]) -> None:
         self.concordance, self.terms = concordance, terms
         self.slot_of = {term: slot for slot, term in enumerate(dict.fromkeys(terms), 1)}
-        self.matching = {term: concordance.matching_terms(term) for term in self.slot_of}
         self.keywords = [term for term in self.slot_of if term not in stop_words]
-        numbers = np.array([concordance.numbers[each] for terms in self.matching.values() for each in terms], np.intp)
-        owners = np.arange(1, len(self.slot_of) + 1).repeat([len(terms) for terms in self.matching.values()])
+        # One letter of an unspaced script stands for every indexed pair that holds it.
+        self.letters = {term: concordance.terms_with(term) for term in self.slot_of if is_lone_letter(term)}
+        self.numbers = np.array([0, *(concordance.numbers.get(term, 0) for term in self.slot_of)])  # of each slot
+        self.occurrences = concordance.occurrences(self.numbers) * (self.numbers > 0)
         slots = np.zeros(len(concordance.numbers), np.int32)
-        slots[numbers] = owners
-        self.occurrences = np.bincount(owners, concordance.occurrences(numbers), len(self.slot_of) + 1)  # of each slot
+        for letter, pairs in self.letters.items():
+            numbers = np.array(list(pairs.values()), np.intp)
+            slots[numbers] = self.slot_of[letter]
+            self.occurrences[self.slot_of[letter]] = concordance.occurrences(numbers).sum()
+        slots[self.numbers] = np.arange(len(self.numbers))  # a pair that the query spells out stands for itself
+        slots[0] = 0
         self.query = np.array([self.slot_of[term] for term in terms], np.int32)
+        self.frequencies = self.occurrences[self.query].tolist()  # of each of `terms`
         self.matcher = Matcher(concordance.tokens, concordance.token_starts, slots, self.query)
 
     def _add_to_holders(self, scores: np.ndarray, amount: float, first: int, length: int) -> None:
-        rarest = first + int(self.occurrences[self.query[first : first + length]].argmin())
-        positions = self.concordance.positions(self.matching[self.terms[rarest]])
-        self.matcher.add_to_holders(scores, amount, first, length, rarest, positions)
+        rarest = min(range(first, first + length), key=self.frequencies.__getitem__)
+        if self.frequencies[rarest]:
+            pairs = self.letters.get(self.terms[rarest])
+            numbers = list(pairs.values()) if pairs else [self.concordance.numbers[self.terms[rarest]]]
+            self.matcher.add_to_holders(scores, amount, first, length, rarest, self.concordance.positions(numbers))
 
     def exact_scores(self) -> np.ndarray:
         """Return how literally each document holds the query: 1 for all of it, word for word.
@@ -142,23 +147,35 @@ class Query:
         slots = [self.slot_of[term] for term in self.keywords or self.slot_of]
         weights[slots] = np.log1p(len(self.concordance.tokens) / (1 + self.occurrences[slots]))  # a rare word says more
         passages = self.matcher.best_passages(rows, weights, _PASSAGE_WORDS)
-        return [_snippet(self.concordance.text(row), each, analyzer) for row, each in zip(rows, passages, strict=True)]
+        return [
+            excerpt(text, *analyzer.span(text, *passage)) if passage else excerpt(text, 0, 0)
+            for text, passage in zip(self.concordance.texts(rows), passages, strict=True)
+        ]
 
 
-def _snippet(text: str, passage: tuple[int, int] | None, analyzer: Analyzer) -> str:
-    """Return a part of `text` on one line, around the words from the first to the last of `passage`."""
-    if len(text) <= SNIPPET_LENGTH:
-        return _SPACES.sub(" ", text)
-    start = stop = 0
-    if passage:
-        spans = analyzer.spans(text, passage[1] + 1)
-        start, stop = int(spans[passage[0]][0]), int(spans[passage[1]][1])
-    spare = max(SNIPPET_LENGTH - (stop - start), 0)
-    begin = 0 if stop <= SNIPPET_LENGTH else min(start - spare // 3, len(text) - SNIPPET_LENGTH)
-    end = begin + SNIPPET_LENGTH
-    # Cut between words, where the script has spaces.
-    if begin and (space := text.find(" ", begin - 1, min(start, begin + _LONGEST_TRIM))) >= 0:
-        begin = space
-    if end < len(text) and (space := text.rfind(" ", max(stop, end - _LONGEST_TRIM), end + 1)) >= 0:
-        end = space
-    return " ".join(text[begin:end].split())
+def matching_spans(
+    wanted: list[str], terms: list[str], text: str, stop_words: frozenset[str], analyzer: Analyzer
+) -> list[tuple[int, int]]:
+    """Return where a text, whose terms are `terms`, has the `wanted` ones. Stop words count only in the whole run."""
+    keywords = set(wanted) - stop_words
+    places = {place for place, term in enumerate(terms) if term in keywords}
+    for place in range(len(terms)):
+        if terms[place : place + len(wanted)] == wanted:
+            places.update(range(place, place + len(wanted)))
+    word_spans = analyzer.spans(text, len(terms))
+    spans = [(int(word_spans[place][0]), int(word_spans[place][1])) for place in places]
+    spans += [
+        match.span() for letter in filter(is_lone_letter, keywords) for match in re.finditer(re.escape(letter), text)
+    ]
+    return _merged(spans)
+
+
+def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Return spans in order, with those that overlap joined and empty ones left out."""
+    merged: list[tuple[int, int]] = []
+    for start, stop in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(stop, merged[-1][1])
+        elif start < stop:
+            merged.append((start, stop))
+    return merged

@@ -19,7 +19,10 @@ from ..models import TfidfModel, Word2Vec
 def weighted(bag: Bag, tfidf: TfidfModel) -> tuple[np.ndarray, np.ndarray]:
     """Return the ids and weights of `tfidf[bag]`, for the scheme "ltc". That call would outlast the whole search."""
     idfs = tfidf.idfs or {}
-    weights = {term: (1 + math.log2(count)) * idfs[term] for term, count in bag if idfs.get(term)}
+    # A count below 1 is a pair's share of a lone letter.
+    weights = {
+        term: (1 + math.log2(count) if count > 1 else count) * idfs[term] for term, count in bag if idfs.get(term)
+    }
     return np.array(list(weights), np.intp), unit_rows(np.array(list(weights.values()), np.float32))
 
 

@@ -38,6 +38,10 @@ class Analyzer:
         """Return where each of the first `count` words starts and stops."""
         return TERMS.spans(text, count)
 
+    def span(self, text: str, first: int, last: int) -> tuple[int, int]:
+        """Return where the word numbered `first` starts, and where that numbered `last` stops."""
+        return TERMS.span(text, first, last)
+
     def terms(self, text: str) -> list[str]:
         """Return the folded words of `text`."""
         return list(map(self.fold, self.split(text)))
@@ -65,6 +69,11 @@ class CustomAnalyzer(Analyzer):
             spans.append((at, at) if start < 0 else (start, start + len(token)))
             at = spans[-1][1]
         return spans
+
+    def span(self, text: str, first: int, last: int) -> tuple[int, int]:
+        """Return where the token numbered `first` starts, and where that numbered `last` stops."""
+        spans = self.spans(text, last + 1)
+        return spans[first][0], spans[last][1]
 
 
 class Version1Analyzer(CustomAnalyzer):

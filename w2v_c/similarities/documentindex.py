@@ -1,9 +1,9 @@
 """`DocumentIndex`: from raw texts to ranked search results."""
 
-import re
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import compress
+from itertools import compress, count, filterfalse, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,13 +16,12 @@ from .._kernels.concordance import sum_rows
 from .._linalg import bags
 from .._support.arrays import split_rows, unit_rows
 from .._support.checks import check_choice, check_integer, check_number
-from .._support.keys import unboxed
-from .._text.splitting import is_lone_letter
+from .._support.keys import is_iterable, unboxed
 from ..corpora import Dictionary
 from ..corpora.encoded import SENTENCE_END, UNKNOWN
 from ..matutils import argsort
 from ..models import LpiModel, LsiModel, PlsaModel, TfidfModel, Word2Vec
-from ._concordance import Concordance, Query
+from ._concordance import Concordance, Query, matching_spans
 from ._spaces import _Aspects, _DualEmbedding, _Topics, trained_on, weighted
 from ._terms import STOP_WORDS, Analyzer, CustomAnalyzer, Tokenizer, Version1Analyzer
 
@@ -120,6 +119,8 @@ class DocumentIndex(SaveLoad):
         self.exact_weight = check_number("exact_weight", bool(term_weight) if exact_weight is None else exact_weight, 0)
         if model is not None and (method != "desm" or options or num_topics):
             raise ValueError("model= is for method='desm', and takes the place of num_topics and training options")
+        if model is not None and not hasattr(model, "keyed_vectors"):
+            raise TypeError(f"model must be a whole Word2Vec, with its output weights, not a {type(model).__name__}")
         if method == "tfidf" and (options or num_topics or self.term_weight != 1):
             raise ValueError("method='tfidf' has no model, so it takes no num_topics, term_weight or options")
         if isinstance(stop_words, str):
@@ -167,6 +168,10 @@ class DocumentIndex(SaveLoad):
             raise TypeError(f"{name} must be a str, not {text!r:.50}")
         return self._analyzer.terms(text)
 
+    def _next_ids(self, number: int) -> list[Any]:
+        """Count on from the documents added so far, past any id that was given, such as a label of a Series."""
+        return list(islice(filterfalse(set(self.ids).__contains__, count(self._documents_added)), number))
+
     def _checked(self, texts: Any, ids: Any, replace: bool = False) -> tuple[list[str], list[Any]]:
         """Return the texts and their ids as lists, or raise."""
         if isinstance(texts, str | bytes):
@@ -178,7 +183,7 @@ class DocumentIndex(SaveLoad):
         if ids is None and hasattr(texts, "keys"):
             ids = texts.keys()
         texts = list(texts.values() if isinstance(texts, Mapping) else unboxed(texts))
-        ids = list(range(self._documents_added, self._documents_added + len(texts)) if ids is None else unboxed(ids))
+        ids = self._next_ids(len(texts)) if ids is None else list(unboxed(ids))
         if len(ids) != len(texts):
             raise ValueError(f"got {len(texts)} texts but {len(ids)} ids")
         known, seen = set(() if replace else self.ids), set()
@@ -244,7 +249,7 @@ class DocumentIndex(SaveLoad):
         texts : iterable of str, mapping or pandas.Series
             The documents. The keys of a mapping and the labels of a Series are their ids.
         ids : iterable, optional
-            An id for each text. The default for a list counts on from the documents added so far.
+            An id for each text. The default for a list counts on from the documents added so far, past ids in use.
         replace : bool
             Let a text take the place of the document that has its id. Otherwise that is an error.
         """
@@ -263,13 +268,23 @@ class DocumentIndex(SaveLoad):
         ids : iterable
             Their ids. If one is not in the index, a KeyError is raised and none is removed.
         """
-        if isinstance(ids, str):
-            raise TypeError(f"ids is the str {ids!r}; pass a list of ids")
+        if isinstance(ids, str) or not is_iterable(ids):
+            raise TypeError(f"ids is the {type(ids).__name__} {ids!r}; pass a list of ids")
         unwanted = set(unboxed(ids))
         if unknown := unwanted.difference(self.ids):
             raise KeyError(f"no document has the id {unknown.pop()!r}")
         self._keep(np.array([each not in unwanted for each in self.ids], bool))
         self._count_terms()
+
+    def _bag_of(self, query: Query) -> bags.Bag:
+        """Return the counts of those terms of a query that some document has."""
+        counts: dict[str, float] = dict(Counter(query.terms))
+        for letter, pairs in query.letters.items() if type(self._analyzer) is Analyzer else ():
+            del counts[letter]
+            for pair in pairs:  # together they weigh as one term
+                counts.setdefault(pair, len(pairs) ** -0.5)
+        ids, frequencies = self.dictionary.token2id, self.dictionary.dfs
+        return sorted((ids[term], times) for term, times in counts.items() if term in ids and frequencies[ids[term]])
 
     def _scores(self, bag: bags.Bag, exact: np.ndarray | float) -> np.ndarray:
         """Return, for each document, `exact` plus the mix of the TF-IDF cosine and the method's cosine."""
@@ -305,10 +320,7 @@ class DocumentIndex(SaveLoad):
         """
         topn, terms = check_integer("topn", topn, 0), self._terms(query, "a query")
         found = Query(self._concordance, terms, self.stop_words)
-        # One letter of an unspaced script stands for every indexed pair that holds it.
-        is_one_term = len(terms) == 1 and type(self._analyzer) is Analyzer
-        bag = self.dictionary.doc2bow(found.matching[terms[0]] if is_one_term else terms)
-        bag = [(term, count) for term, count in bag if self.dictionary.dfs[term]]
+        bag = self._bag_of(found)
         scores = self._scores(bag, self.exact_weight * found.exact_scores() if self.exact_weight else 0.0)
         if not bag and not scores.any():
             warnings.warn(f"nothing found for {query!r}: {_why_nothing(found)}", stacklevel=2)
@@ -317,8 +329,8 @@ class DocumentIndex(SaveLoad):
         if self.method != "desm" or self.term_weight:  # IN-OUT cosines alone can all be negative
             best = best[scores[best] > _LEAST_SCORE]
         rows = best.tolist()
-        hits = zip(rows, scores[best].tolist(), found.snippets(rows, self._analyzer), strict=True)
-        return [Hit(self.ids[row], score, snippet) for row, score, snippet in hits]
+        ids, snippets = map(self.ids.__getitem__, rows), found.snippets(rows, self._analyzer)
+        return list(map(Hit._make, zip(ids, scores[best].tolist(), snippets, strict=True)))
 
     def matches(self, query: str, text: str) -> list[tuple[int, int]]:
         """Return where a text has the words of a query, so that they can be marked.
@@ -341,30 +353,7 @@ class DocumentIndex(SaveLoad):
         [(2, 6), (10, 15)]
         """
         wanted, terms = self._terms(query, "a query"), self._terms(text, "a text")
-        keywords = set(wanted) - self.stop_words
-        places = {place for place, term in enumerate(terms) if term in keywords}
-        for place in range(len(terms)):
-            if terms[place : place + len(wanted)] == wanted:
-                places.update(range(place, place + len(wanted)))
-        word_spans = self._analyzer.spans(text, len(terms))
-        spans = [(int(word_spans[place][0]), int(word_spans[place][1])) for place in places]
-        spans += [
-            match.span()
-            for letter in filter(is_lone_letter, keywords)
-            for match in re.finditer(re.escape(letter), text)
-        ]
-        return _merged(spans)
-
-
-def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Return spans in order, with those that overlap joined and empty ones left out."""
-    merged: list[tuple[int, int]] = []
-    for start, stop in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(stop, merged[-1][1])
-        elif start < stop:
-            merged.append((start, stop))
-    return merged
+        return matching_spans(wanted, terms, text, self.stop_words, self._analyzer)
 
 
 def _why_nothing(query: Query) -> str:
