@@ -120,3 +120,15 @@ def test_bad_input_is_named(settings, texts, error, message):
 
 def test_the_package_does_not_load_scikit_learn():
     assert run_python("import sys, w2v_c; w2v_c.Word2Vec; print('sklearn' in sys.modules)").stdout == "False\n"
+
+
+def test_raw_texts_find_the_words_of_token_lists_with_capitals():
+    vectorizer = small().fit([["Café", "noir"], ["Thé", "vert"]])
+    np.testing.assert_array_equal(vectorizer.transform(["Café"]), vectorizer.transform([["Café"]]))
+    assert vectorizer.transform(["Café"]).any()
+
+
+@pytest.mark.parametrize("setting", [{"normalize": "l1"}, {"tokenizer": "split"}])
+def test_a_str_is_no_norm_or_tokenizer(setting):
+    with pytest.raises((TypeError, ValueError), match=next(iter(setting))):
+        small(**setting).fit(TEXTS)

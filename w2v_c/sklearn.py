@@ -152,13 +152,16 @@ class EmbeddingVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
             Raw texts, or lists of tokens, which are used as they are.
         """
         check_is_fitted(self)
-        documents = self._documents(X, None if self.vectors is None else self.vectors_)
+        documents = self._documents(X, self.vectors_)
         return self._finished(self._pooled(*_count(documents, self.vectors_)))
 
     def _fit(self, X: Any) -> np.ndarray:
         """Fit, and return the pooled vectors of `X`."""
         check_choice("pooling", self.pooling, ("mean", "tfidf", "sif"))
         check_positive("sif_a", self.sif_a)
+        check_choice("normalize", self.normalize, (True, False))
+        if self.tokenizer is not None and not callable(self.tokenizer):
+            raise TypeError(f"tokenizer must be a function from a text to its tokens, not {self.tokenizer!r:.50}")
         wv = getattr(self.vectors, "wv", self.vectors)
         if wv is not None and not isinstance(wv, KeyedVectors):
             raise TypeError(
@@ -188,10 +191,12 @@ class EmbeddingVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
             pooled[has_words] -= centre
         return pooled
 
-    def _documents(self, X: Any, pretrained: KeyedVectors | None) -> Iterable[list[Any]]:
-        """Yield the tokens of each text."""
-        splitter = TERMS if pretrained is None else ALPHANUMERIC
-        as_key = cache(folded if pretrained is None else partial(_key_for, pretrained))
+    def _documents(self, X: Any, wv: KeyedVectors | None) -> Iterable[list[Any]]:
+        """Yield the tokens of each text, spelt as in `wv` if there are vectors yet."""
+        splitter = TERMS if self.vectors is None else ALPHANUMERIC
+        # Trained keys are folded, unless they came from lists of tokens.
+        forms = (folded, str, lowered) if self.vectors is None else (str, lowered, folded)
+        as_key = cache(folded if wv is None else partial(_key_for, wv, forms))
         for number, text in enumerate(_texts_of(X)):
             if not isinstance(text, str):
                 if isinstance(text, bytes) or not is_iterable(text):
@@ -255,9 +260,9 @@ def _texts_of(X: Any) -> Iterable[Any]:
     return unboxed(X)
 
 
-def _key_for(wv: KeyedVectors, word: str) -> str:
+def _key_for(wv: KeyedVectors, forms: Iterable[Callable[[str], str]], word: str) -> str:
     """Return the first spelling of `word` that is a key. Failing that, subword vectors get it in lower case."""
-    return next((each for each in (word, lowered(word), folded(word)) if each in wv.key_to_index), lowered(word))
+    return next((key for form in forms if (key := form(word)) in wv.key_to_index), lowered(word))
 
 
 def _count(documents: Iterable[list[Any]], wv: KeyedVectors) -> tuple[Any, list[Any]]:

@@ -209,3 +209,9 @@ def test_names_in_a_file_stay_as_they_are_written(tmp_path):
 def test_a_bad_graph_is_explained(edges, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         RandomWalks(io.BytesIO(edges) if isinstance(edges, bytes) else edges, **options)
+
+
+@pytest.mark.parametrize("weight", [None, False])
+def test_an_array_with_an_edge_in_each_column_is_refused(weight):
+    with pytest.raises(ValueError, match=r"edges\.T"):
+        RandomWalks(np.array([[0, 1, 2, 3], [1, 2, 3, 0]]), weight=weight)

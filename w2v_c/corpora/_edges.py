@@ -243,6 +243,8 @@ def _from_pairs(pairs: Any, layout: Layout, nodes: Sequence[Any] = ()) -> Edges:
     width = len(pairs[0]) if len(pairs) else 2
     if width > 3 and width == len(pairs) and layout.source is None:
         raise ValueError("edges must have a row for each edge; pass an adjacency matrix as scipy.sparse.csr_array(it)")
+    if width > 3 and isinstance(pairs, np.ndarray) and len(pairs) == 2 and layout.source is None:
+        raise ValueError(f"edges must have a row for each edge, but has the shape {pairs.shape}; pass edges.T")
     places = places_of(layout.columns(range(width), False, "edges"), range(width), "edges")
     table = TokenTable()
     table.encode_lists([list(nodes)])
