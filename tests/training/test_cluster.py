@@ -10,8 +10,11 @@ from support import purity, write_lines
 import w2v_c
 from w2v_c import FastText, KeyedVectors, Word2Vec
 from w2v_c._training.backends.dask import Cluster
+from w2v_c._training.backends.dask_corpus import _head
 from w2v_c._training.backends.dask_state import WorkerLost, call_on, pin
 from w2v_c.cli import main
+from w2v_c.corpora.encoded import EncodedCorpus, Reading
+from w2v_c.corpora.sources import ListSource
 from w2v_c.models.callbacks import CallbackAny2Vec
 
 distributed = pytest.importorskip("distributed")
@@ -49,6 +52,13 @@ def test_files_give_an_ordinary_model_with_loss_and_callbacks(client, shards, se
     assert model.train(corpus_file=shards, epochs=1) == (36_000, 36_000)
     model.save(tmp_path / "model")
     assert Word2Vec.load(tmp_path / "model").train(sentences, epochs=1) == (36_000, 36_000)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("share", "expected"), [([["a", "b", "a", "b"]], [1, 0, -1]), ([], [-1])])
+def test_the_head_of_a_share_ends_a_sentence_without_a_warning(share, expected):
+    head = _head(EncodedCorpus(ListSource(share), Reading(), True), ["b", "a"], 3)
+    assert head.dtype == np.int32 and head.tolist() == expected
 
 
 def test_a_bag_trains_fasttext(client, sentences):

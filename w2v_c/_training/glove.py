@@ -86,7 +86,7 @@ class GloveTask:
             name: getattr(self.model, name) for name in ("vector_size", "epochs", "alpha", "x_max", "power", "seed")
         }
 
-    def record(self, finished: list[Tally], alpha: float) -> None:
+    def record(self, finished: list[Tally], alpha: float, is_over: bool) -> None:
         self.model.loss_history, size = [tally.mean_loss for tally in finished], self.model.vector_size
         self._show(self._sides[:, :, :size], self._sides[:, :, 2 * size])
 

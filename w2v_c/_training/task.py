@@ -61,11 +61,11 @@ class WindowTask:
             "starting weights": len(weights) if model.seed is None else weights,
         }
 
-    def record(self, finished: list[Tally], alpha: float) -> None:
+    def record(self, finished: list[Tally], alpha: float, is_over: bool) -> None:
         model, (history, calls, clock_offset) = self.model, self._before
         model.loss_history = history + [tally.mean_loss for tally in finished]
         model.running_training_loss = Tally.sum(finished).loss if model.compute_loss else 0.0
         model.total_train_time = clock_offset + time.monotonic()
         if finished:
-            model.min_alpha_yet_reached, model.train_count = alpha, calls + 1
+            model.min_alpha_yet_reached, model.train_count = alpha, calls + is_over
         model._weights_changed()

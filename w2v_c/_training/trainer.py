@@ -49,7 +49,7 @@ class Task(Protocol):
     def identity(self) -> dict[str, Any]:
         """Everything of the model's that the result depends on, as plain values."""
 
-    def record(self, finished: list[Tally], alpha: float) -> None:
+    def record(self, finished: list[Tally], alpha: float, is_over: bool) -> None:
         """Let the model show its weights as they stand, the epochs that are finished, and the rate reached."""
 
 
@@ -101,7 +101,7 @@ class _Run:
                     self._train_epoch()
                     self._notify("on_epoch_end")
         finally:
-            self._record()
+            self._record(is_over=True)
         with suppress(StopTraining):
             for callback in self.callbacks:
                 callback.on_train_end(self.task.model)
@@ -119,8 +119,8 @@ class _Run:
         for callback in self.callbacks:
             getattr(callback, event)(self.task.model)
 
-    def _record(self) -> None:
-        self.task.record(self.position.finished, self._alpha_after(len(self.position.finished)))
+    def _record(self, is_over: bool = False) -> None:
+        self.task.record(self.position.finished, self._alpha_after(len(self.position.finished)), is_over)
 
     def _alpha_after(self, epochs: int) -> float:
         first, last = self.task.alphas()

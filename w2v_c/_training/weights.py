@@ -2,12 +2,16 @@
 
 import warnings
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from .._support.threads import run_all, slices, usable_cores
 from .tree import Paths
 from .vocabulary import Memo, counts_of
+
+# By id, the matrices whose padding is known to be zero. Several models may share one.
+_padded: WeakValueDictionary[int, np.ndarray] = WeakValueDictionary()
 
 
 def random_rows(count: int, size: int, seed: Any, bound: float | None = None) -> np.ndarray:
@@ -57,7 +61,9 @@ def padded_zeros(count: int, size: int) -> np.ndarray:
     stride = (size + 15) // 16 * 16
     buffer = np.zeros(count * stride + 16, np.float32)
     start = -buffer.ctypes.data % 64 // 4
-    return buffer[start : start + count * stride].reshape(count, stride)[:, :size]
+    matrix = buffer[start : start + count * stride].reshape(count, stride)[:, :size]
+    _padded[id(matrix)] = matrix
+    return matrix
 
 
 def checked(array: Any, name: str, rows: int | None, size: int) -> np.ndarray:
@@ -107,18 +113,16 @@ class OutputWeights:
     def __init__(self) -> None:
         self.matrices: dict[str, np.ndarray] = {}
         self.keys: list[Any] | None = None  # the one that each row of the outputs belongs to
-        self._padded: list[np.ndarray] = []  # the matrices whose padding is ours, and known to be zero
         self._memo = Memo()
 
     def reset(self, names: list[str], words: int, size: int) -> None:
         self.matrices = {name: padded_zeros(words, size) for name in names}
-        self.keys, self._padded = None, list(self.matrices.values())
+        self.keys = None
 
     def readable(self, name: str, public_name: str, rows: int | None, size: int) -> np.ndarray:
-        self._padded = [own for own in self._padded if any(own is each for each in self.matrices.values())]
-        for own in self._padded:
-            if own is self.matrices.get(name) and own.shape == (rows or len(own), size):
-                return own
+        padded = _padded.get(id(self.matrices.get(name)))
+        if padded is not None and padded.shape == (rows or len(padded), size):
+            return padded
         return checked(self.matrices.get(name), public_name, rows, size)
 
     def trainable(self, name: str, public_name: str, rows: int | None, size: int) -> np.ndarray:

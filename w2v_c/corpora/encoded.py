@@ -63,6 +63,10 @@ class Counts:
         """Take the counts from a mapping of each token to its frequency."""
         if isinstance(frequencies, Counts):
             return frequencies
+        if not hasattr(frequencies, "items"):
+            raise TypeError(f"word frequencies must map each word to its count, not be {frequencies!r:.60}")
+        if not isinstance(frequencies, Mapping):
+            frequencies = dict(frequencies.items())  # a pandas Series iterates over its counts
         keys = as_keys(list(frequencies))
         counts = np.array(list(frequencies.values()), None if keys else np.int64)
         if counts.dtype.kind not in "iuf" or not (np.isfinite(counts) & (counts >= 0)).all():

@@ -109,10 +109,11 @@ class Glove(PairModel):
         super().__init__(window, distance_weights, **reading)
         self.vector_size = check_integer("vector_size", vector_size, 1, MAX_VECTOR_SIZE)
         self.epochs, self.alpha = check_integer("epochs", epochs, 1), check_positive("alpha", alpha)
-        self.x_max, self.power, self.seed = check_positive("x_max", x_max), check_number("power", power, 0), seed
+        self.x_max, self.power = check_positive("x_max", x_max), check_number("power", power, 0)
+        self.seed = None if seed is None else check_integer("seed", seed, 0)
         saving = None if checkpoint is None else Checkpoint(checkpoint, checkpoint_seconds, corpus_file)
         matrix, keys, counts = self._pairs_to_learn(sentences, corpus_file)
-        pairs = Pairs(matrix, self.workers, seed)
+        pairs = Pairs(matrix, self.workers, self.seed)
         del matrix
         self.loss_history: list[float] = []
 
@@ -121,4 +122,4 @@ class Glove(PairModel):
             self.wv = KeyedVectors._of(list(keys), vectors[0] + vectors[1], counts)
 
         bar = Progress(pairs.size.rough_words() * self.epochs, progress, unit="pairs")
-        fit(GloveTask(self, len(keys), show), pairs, Diagonals(pairs.threads), tuple(callbacks), saving, bar)
+        fit(GloveTask(self, len(keys), show), pairs, Diagonals(pairs.threads), tuple(callbacks or ()), saving, bar)

@@ -87,7 +87,7 @@ def _count(corpus: EncodedCorpus) -> Counter[Any]:
 
 def _head(corpus: EncodedCorpus, keys: list[Any], length: int) -> np.ndarray:
     stretch = next(corpus.index_by(keys).stretches(length), None)
-    return np.append(stretch.ids[: length - 1] if stretch else (), SENTENCE_END).astype(np.int32)
+    return np.concatenate([stretch.ids[: length - 1] if stretch else [], [SENTENCE_END]]).astype(np.int32)
 
 
 def _missing(parts: list[_Part]) -> list[str]:
