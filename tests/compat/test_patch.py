@@ -52,7 +52,9 @@ for statement, advice in [
     ("from gensim.models import LdaModel", "PlsaModel"),
     ("from gensim.models.ldamodel import LdaModel", "PlsaModel"),
     ("gensim.models.LdaModel", "PlsaModel"),
-    ("from gensim.utils import lemmatize", "Switching from gensim"),
+    ("from gensim.utils import lemmatize", "spaCy"),
+    ("from gensim.models.doc2vec import LabeledSentence", "TaggedDocument"),
+    ("from gensim.utils import toptexts", "Switching from gensim"),
     ("import gensim.nosy", "Switching from gensim"),
 ]:
     try:
@@ -67,6 +69,35 @@ for statement, advice in [
 def test_without_gensim_its_paths_and_version_lead_to_us(python_without_gensim):
     result = python_without_gensim("-c", STANDING_IN)
     assert result.returncode == 0, result.stderr
+
+
+SETTINGS = """
+import logging, sys, w2v_c
+from unittest import mock
+w2v_c.patch_gensim()
+import gensim.downloader as api
+from gensim.parsing import preprocessing
+from gensim.models import *
+assert word2vec.Word2Vec is Word2Vec
+api.BASE_DIR, preprocessing.STOPWORDS = "elsewhere", frozenset(["cat"])
+assert w2v_c.downloader.BASE_DIR == "elsewhere" and preprocessing.remove_stopwords("the cat") == "the"
+with mock.patch("gensim.downloader.BASE_DIR", "mocked"):
+    assert w2v_c.downloader.BASE_DIR == api.BASE_DIR == "mocked"
+assert w2v_c.downloader.BASE_DIR == api.BASE_DIR == "elsewhere"
+try:
+    import gensim.summarization
+except ModuleNotFoundError:
+    pass
+logging.basicConfig(level=logging.INFO, stream=sys.stdout)
+logging.getLogger("gensim").setLevel(logging.ERROR)
+fasttext.save_facebook_model(FastText([["a", "b"]] * 9, bucket=9), "model.bin")
+assert "a" in FastText.load_fasttext_format("model.bin").wv.key_to_index
+"""
+
+
+def test_what_a_script_sets_on_gensims_modules_and_logger_takes_effect(python_without_gensim, tmp_path):
+    result = python_without_gensim("-c", SETTINGS, cwd=tmp_path)
+    assert (result.returncode, result.stdout) == (0, ""), result.stderr
 
 
 SCRIPT = """
@@ -91,6 +122,23 @@ def test_run_takes_a_script_unedited_with_its_arguments_children_and_status(pyth
     target, folder = (["-m", "tool"], tmp_path) if as_module else ([tmp_path / "tool.py"], tmp_path.parent)
     result = python_without_gensim("-m", "w2v_c.run", *target, "-m", "--help", cwd=folder)
     assert (result.returncode, result.stdout) == (7, "['-m', '--help'] [('4.4.0', ['a', 'b'])]\n"), result.stderr
+
+
+AS_MAIN = """
+import atexit, pickle, sys
+class Result: pass
+print(__file__, sys.argv, sys.path[0], repr(__package__))
+atexit.register(lambda: print(pickle.dumps(Result())))
+"""
+
+
+@pytest.mark.parametrize("target", ["tool.py", "-m tool", "folder"])
+def test_run_sets_up_the_main_module_as_python_does(python_without_gensim, tmp_path, target):
+    (tmp_path / "folder").mkdir()
+    for name in ("tool.py", "folder/__main__.py"):
+        (tmp_path / name).write_text(AS_MAIN)
+    plain, ours = (python_without_gensim(*start, *target.split(), cwd=tmp_path) for start in ([], ["-m", "w2v_c.run"]))
+    assert "Result" in plain.stdout and (ours.stdout, ours.stderr) == (plain.stdout, "")
 
 
 @pytest.mark.parametrize(("arguments", "message"), [([], "usage"), (["-m"], "usage"), (["no.py"], "no file no.py")])

@@ -9,7 +9,7 @@ GENERAL_ADVICE = "the page 'Switching from gensim' in w2v_c's manual says what t
 _ADVICE = {
     "for topics use w2v_c.models.PlsaModel or LsiModel, or scikit-learn's LatentDirichletAllocation or NMF": """
         ldamodel ldamulticore hdpmodel nmf ensemblelda ldaseqmodel atmodel authortopicmodel""",
-    "for the coherence of topics use the tomotopy package": "topic_coherence coherencemodel",
+    "for the coherence of topics use the tomotopy package": "topic_coherence coherencemodel coherencemetric",
     "to rank documents use w2v_c.similarities.DocumentIndex; to weight terms, w2v_c.models.TfidfModel": """
         bm25model okapibm25model lucenebm25model atirebm25model logentropymodel logentropy_model""",
     "use w2v_c.matutils.unitvec on each document": "normmodel",
@@ -28,6 +28,14 @@ _ADVICE = {
     "a corpus is any iterable, and a transformation any object with __getitem__, so no base class is needed": """
         interfaces""",
     "gensim 4 removed it; for summaries and keywords use the sumy or yake package": "summarization",
+    "gensim 4 removed it; for lemmas use the spaCy or simplemma package": "lemmatize",
+    "gensim 4 removed it; for fastText's files use models.fasttext.load_facebook_model": "wrappers",
+    "gensim 4 removed it; use models.doc2vec.TaggedDocument(words, tags)": "labeledsentence",
+    "gensim 4 removed it; use similarities.SparseTermSimilarityMatrix.inner_product": "softcossim",
+    "use KeyedVectors.key_to_index, get_vecattr and set_vecattr": "vocab doctag",
+    "use models.KeyedVectors": "doc2veckeyedvectors",
+    "join the vectors of the models with numpy.hstack": "test_doc2vec",
+    "use Python's pickle module": "pickle unpickle",
 }
 _ADVICE_BY_NAME = {name: advice for advice, names in _ADVICE.items() for name in names.split()}
 

@@ -33,5 +33,8 @@ def _add_what_packages_expect() -> None:
 
     models.Word2Vec.init_sims = models.KeyedVectors.init_sims = init_sims
     models.KeyedVectors.word_vec = lambda self, *arguments, **options: self.get_vector(*arguments, **options)
+    models.FastText.load_fasttext_format = staticmethod(
+        lambda model_file, encoding="utf8": models.fasttext.load_facebook_model(model_file, encoding)
+    )
     # spec2vec reads these.
     models.KeyedVectors._gensim_lists = ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads")

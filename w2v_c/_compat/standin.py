@@ -1,5 +1,6 @@
 """Where gensim is not installed, makes `import gensim` and its metadata lead to w2v_c."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from importlib import import_module
@@ -45,12 +46,27 @@ class _Alias(ModuleType):
     def __getattr__(self, name: str) -> Any:
         ours = import_module(_our_name(self.__name__))
         if name == "__all__":
-            return getattr(ours, name, None) or [each for each in dir(ours) if not each.startswith("_")]
+            public = [each for each in dir(ours) if not each.startswith("_")]
+            modules = [each for each in public if _is_our_module(f"{ours.__name__}.{each}")]
+            return list(dict.fromkeys([*getattr(ours, name, public), *modules]))
         if _is_our_module(f"{ours.__name__}.{name}"):
             return import_module(f"{self.__name__}.{name}")
         if hasattr(ours, name):
             return getattr(ours, name)
         raise AttributeError(_why_missing(f"{self.__name__}.{name}"))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A setting, such as `downloader.BASE_DIR`, goes to the module whose code reads it."""
+        if name.startswith("__") or isinstance(value, _Alias):  # the import system's own
+            super().__setattr__(name, value)
+        else:
+            setattr(import_module(_our_name(self.__name__)), name, value)
+
+    def __delattr__(self, name: str) -> None:
+        if name in vars(self):
+            super().__delattr__(name)
+        else:
+            delattr(import_module(_our_name(self.__name__)), name)
 
     def __dir__(self) -> list[str]:
         return dir(import_module(_our_name(self.__name__)))
@@ -64,7 +80,8 @@ class _Finder:
         if name.partition(".")[0] != "gensim":
             return None
         if not _is_our_module(_our_name(name)):
-            raise ImportError(_why_missing(name), name=name)
+            # `from package import name` would drop the message of an error that had this very `name`.
+            raise ModuleNotFoundError(_why_missing(name), name=_our_name(name))
         return ModuleSpec(name, cls, is_package=True)  # type: ignore[arg-type]
 
     @staticmethod
@@ -75,7 +92,7 @@ class _Finder:
     def exec_module(module: ModuleType) -> None:
         module.__doc__ = import_module(_our_name(module.__name__)).__doc__
         if module.__name__ == "gensim":
-            vars(module)["__version__"] = GENSIM_VERSION
+            vars(module).update(__version__=GENSIM_VERSION, logger=logging.getLogger("gensim"))
 
     @staticmethod
     def find_distributions(context: DistributionFinder.Context | None = None) -> Iterator[Distribution]:
@@ -109,5 +126,8 @@ def install() -> None:
     """Start answering for gensim, here and in the processes that `multiprocessing` and joblib start."""
     if _Finder not in sys.meta_path:
         sys.meta_path.insert(0, _Finder)
+        # So that the level and the handlers which a script gives gensim's logger apply to ours.
+        logging.getLogger("w2v_c").parent = theirs = logging.getLogger("gensim")
+        theirs.setLevel(theirs.level)  # makes every logger forget the level that it had worked out
     if FOR_CHILDREN not in sys.path:
         sys.path.append(FOR_CHILDREN)  # they are handed this list, but not the finder
