@@ -135,3 +135,8 @@ def test_arrays_are_aligned_padded_and_read_as_corpora():
     rows = matutils.corpus2dense(BAGS, 5).T
     for matrix in rows, sparse.csr_matrix(rows), sparse.csr_array(rows):
         assert matutils.ismatrix(matrix) and list(matutils.Scipy2Corpus(matrix)) == BAGS
+
+
+def test_unitvec_says_how_to_pass_a_list_of_numbers():
+    with pytest.raises(TypeError, match="NumPy array"):
+        matutils.unitvec([3.0, 4.0])

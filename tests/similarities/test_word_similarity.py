@@ -204,3 +204,9 @@ def test_a_matrix_that_gives_negative_lengths_is_an_error():
     terms = SparseTermSimilarityMatrix(UniformTermSimilarityIndex(dictionary, -0.9), dictionary)
     with pytest.raises(ValueError, match="dominant=True"):
         terms.inner_product([(0, 1), (1, 1), (2, 1)], [(0, 1)], (True, True))
+
+
+def test_one_value_for_normalized_is_answered_with_the_pair():
+    terms = SparseTermSimilarityMatrix(sparse.eye(len(DICTIONARY), format="csc"))
+    with pytest.raises(TypeError, match=r"\(True, True\)"):
+        terms.inner_product(BAGS[0], BAGS[1], normalized=True)

@@ -84,6 +84,8 @@ def unitvec(vec: Any, norm: str = "l2", return_norm: bool = False) -> Any:
     check_choice("norm", norm, ("l1", "l2", "unique"))
     is_matrix = isinstance(vec, np.ndarray) or bags.is_sparse(vec)
     vec = vec if is_matrix else list(vec)
+    if not is_matrix and vec and np.isscalar(vec[0]):
+        raise TypeError(f"vec starts with {vec[0]!r}, not an (id, weight) pair; pass numbers as a NumPy array")
     values = vec.tocsr().data if bags.is_sparse(vec) else vec if is_matrix else [weight for _, weight in vec]
     order = {"l2": 2, "l1": 1, "unique": 0}[norm]
     length = float(np.linalg.norm(np.asarray(values, float).ravel(), order)) or 1.0

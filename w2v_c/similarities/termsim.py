@@ -135,6 +135,8 @@ class WordEmbeddingSimilarityIndex(TermSimilarityIndex):
 
 def check_normalized(normalized: Iterable[Any]) -> tuple[Normalization, Normalization]:
     """Return the two ways of scaling, after checking them."""
+    if isinstance(normalized, bool | str):
+        raise TypeError(f"normalized takes a value for each side, such as {(normalized, normalized)}")
     first, second = (check_choice("normalized", each, (True, False, "maintain")) for each in normalized)
     return first, second
 
