@@ -1,6 +1,8 @@
 import json
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -46,6 +48,59 @@ def test_inference_is_repeatable_row_for_row_and_changes_nothing(mode):
     np.testing.assert_array_equal(batch[:9], [model.infer_vector(words) for words in texts[:9]])
     np.testing.assert_array_equal(batch[::-1], model.infer_vectors(texts[::-1]))
     assert pickle.dumps(model) == before and model.infer_vectors([]).shape == (0, 16)
+
+
+def test_one_document_does_not_pay_for_the_vocabulary_again_and_threads_may_share_a_model(model):
+    expected = model.infer_vectors(TEXTS)
+    with mock.patch.object(Doc2Vec, "_plan", side_effect=AssertionError), ThreadPoolExecutor(4) as pool:
+        np.testing.assert_array_equal(list(pool.map(model.infer_vector, TEXTS)), expected)
+
+
+@pytest.mark.parametrize("kernel", supported_kernels())
+@pytest.mark.parametrize(
+    "change",
+    [
+        "model.train(DOCUMENTS[:9])",
+        "model.wv.vectors[:] = 0.1",
+        "model.wv.vectors = model.wv.vectors * 2",
+        "model.wv.vectors = model.wv.vectors.astype(float); model.infer_vector([]); model.wv.vectors[:] = 0.1",
+        "model.syn1neg[:] *= 2",
+        "model.syn1neg = model.syn1neg * 2",
+        "model.negative = 2",
+        "model.sample = 1e-3",
+        "model.wv.set_vecattr('the', 'count', 1); model.make_cum_table()",
+        "model.wv.set_vecattr('the', 'count', 1); model.wv.sort_by_descending_frequency()",
+        "model.build_vocab([TaggedDocument(['new'] * 9, ['new'])], update=True)",
+    ],
+)
+def test_inference_follows_a_change_to_the_model(kernel, change):
+    model, words = Doc2Vec(DOCUMENTS[:40], kernel=kernel, epochs=2, **SMALL), [*TEXTS[0], "new"]
+    before = model.infer_vector(words)
+    exec(change, globals(), {"model": model})
+    after = model.infer_vector(words)
+    assert not np.array_equal(after, before)
+    np.testing.assert_array_equal(after, pickle.loads(pickle.dumps(model)).infer_vector(words))
+
+
+def test_models_of_other_settings_print_otherwise_and_training_leaves_that_alone(model):
+    assert len({str(Doc2Vec(**mode)) for mode in [*MODES, {"window": 9}, {"comment": "mine"}]}) == len(MODES) + 2
+    assert str(model) == str(Doc2Vec(**SMALL)) == "Doc2Vec<dm/m,d16,n5,w1,mc5>"
+
+
+def test_concatenation_has_its_padding_word_whatever_null_word_says():
+    assert "\0" in Doc2Vec(DOCUMENTS[:40], dm_concat=1, null_word=0, **SMALL).wv
+
+
+def test_columns_of_a_table_are_documents_and_the_table_or_one_document_is_not(model):
+    table = pytest.importorskip("pandas").DataFrame({"words": TEXTS[:40], "tagged": DOCUMENTS[:40]})
+    np.testing.assert_array_equal(model.infer_vectors(table.words), model.infer_vectors(table.tagged))
+    for use in (Doc2Vec, model.infer_vectors):
+        with pytest.raises(TypeError, match="pass the column"):
+            use(table)
+        with pytest.raises(TypeError, match="pass an iterable"):
+            use(DOCUMENTS[0])
+    with pytest.raises(TypeError, match="a path or an open file"):
+        TaggedLineDocument(["a b"])
 
 
 def test_every_way_of_reading_gives_the_same_model(tmp_path):
@@ -101,6 +156,9 @@ def test_an_update_adds_tags_and_keeps_the_old():
         ([TaggedDocument("a b", [0])], {}, TypeError, r"documents\[0\].words is a str"),
         ([TaggedDocument(["a"], "name")], {}, TypeError, r"documents\[0\].tags"),
         ([TaggedDocument(["a"], [None])], {}, ValueError, "missing value"),
+        ([*DOCUMENTS, TaggedDocument(["a"], [[1]])], {}, TypeError, r"documents\[400\].tags"),
+        ([TaggedDocument(TEXTS[0], [])], {"dm": 0}, ValueError, "no document has a tag"),
+        (DOCUMENTS, {"corpus_file": "corpus.txt"}, TypeError, "either as documents"),
         ("corpus.txt", {}, TypeError, "corpus_file="),
         (DOCUMENTS, {"dm_concat": 1, "dm_tag_count": 2}, ValueError, "dm_tag_count"),
         (DOCUMENTS, {"dm": 2}, ValueError, "dm"),

@@ -1,15 +1,12 @@
 """What documents add to training: the order of their tags, and inference with frozen weights."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .._kernels.tokens import TokenTable
-from .._support.threads import Pool, ordered_map
-from ..corpora.encoded import SENTENCE_END
-from ..corpora.sources import in_batches
+from .._support.threads import Pool
+from ..corpora.encoded import SENTENCE_END, UNKNOWN
 from .plan import Plan
 
 _DENSE_NUMBERS = 100_000  # integer tags up to this, or up to twice the number of tags, are row numbers
@@ -38,10 +35,15 @@ def tag_rows(tags: list[Any], key_to_index: dict[Any, int]) -> np.ndarray:
         ) from None
 
 
+def document_ids(words: list[Any], key_to_index: dict[Any, int]) -> np.ndarray:
+    """One document as a kernel reads it, without a table of the whole vocabulary."""
+    return np.array([*(key_to_index.get(word, UNKNOWN) for word in words), SENTENCE_END], np.int32)
+
+
 class Inferrer:
     """Learns vectors for new documents."""
 
-    def __init__(self, plan: Plan, table: TokenTable) -> None:
+    def __init__(self, plan: Plan) -> None:
         own_tag = {"tags": np.zeros((1, plan.matrices["inputs"].shape[1]), np.float32)}
         # With several tags in a concatenation, the one new vector stands in for each.
         count = 1 if plan.padding_word is None else plan.hidden_size // own_tag["tags"].shape[1] - 2 * plan.window
@@ -53,16 +55,11 @@ class Inferrer:
             tag_locks=None,
             predicts_words=not plan.skip_gram,
         )
-        self.table, self._kernels = table, Pool(self.plan.new_kernel)
+        self._kernels = Pool(self.plan.new_kernel)
 
-    def infer(self, documents: Iterable[list[Any]], seed: int, alphas: np.ndarray, workers: int) -> np.ndarray:
-        size = self.plan.matrices["inputs"].shape[1]
-
-        def infer_batch(ids: np.ndarray) -> np.ndarray:
-            vectors = np.empty((np.count_nonzero(ids == SENTENCE_END), size), np.float32)
-            with self._kernels.borrow() as kernel:
-                kernel.infer(ids, seed, alphas, vectors)
-            return vectors
-
-        batches = map(self.table.encode_lists, in_batches(documents))
-        return np.concatenate([np.zeros((0, size), np.float32), *ordered_map(infer_batch, batches, workers)])
+    def infer(self, ids: np.ndarray, seed: int, alphas: np.ndarray) -> np.ndarray:
+        """A row for each sentence of `ids`. Threads may call it at once."""
+        vectors = np.empty((np.count_nonzero(ids == SENTENCE_END), self.plan.matrices["inputs"].shape[1]), np.float32)
+        with self._kernels.borrow() as kernel:
+            kernel.infer(ids, seed, alphas, vectors)
+        return vectors

@@ -1,10 +1,10 @@
 """Documents with tags, as `Doc2Vec` reads them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from .._support.files import read_lines
-from .._support.keys import as_keys, as_tokens, is_column, is_iterable
+from .._support.keys import as_key, as_keys, as_tokens, is_column, is_iterable
 from .._support.locations import is_path
 from .sources import ListSource, TextSource, source_of
 
@@ -40,6 +40,8 @@ class TaggedLineDocument:
     """
 
     def __init__(self, source: Any, encoding: str = "utf-8") -> None:
+        if not is_path(source) and not hasattr(source, "read"):
+            raise TypeError(f"source must be a path or an open file, not {source!r:.60}")
         self.source, self.encoding = source, encoding
 
     def __iter__(self) -> Iterator[TaggedDocument]:
@@ -62,12 +64,13 @@ class TaggedSource(ListSource):
         self.tag_counts: list[int] = []
         self.lengths: list[int] = []
         self.files: TextSource | None = None
-        if corpus_file is not None or documents is None:
+        if (documents is None) == (corpus_file is None):
+            raise TypeError("pass a corpus either as documents or as corpus_file=, and not both")
+        if corpus_file is not None:
             self.files = source_of(documents, corpus_file, encoding)  # type: ignore[assignment]
             self.one_shot = self.files is not None and self.files.one_shot
-        elif is_path(documents) or not is_iterable(documents) or hasattr(documents, "words"):
-            raise TypeError(f"pass an iterable of TaggedDocument, or a path as corpus_file=, not {documents!r:.60}")
         else:
+            _check_corpus(documents, "TaggedDocument, or a path as corpus_file=")
             is_data = type(documents) in (list, tuple, TaggedLineDocument) or is_column(documents)
             super().__init__(documents, changes=not is_data)
 
@@ -93,10 +96,43 @@ class TaggedSource(ListSource):
             lengths.append(len(words))
             yield words
         if counts:  # an iterable that has drained leaves those of its one reading
-            self.tags, self.tag_counts, self.lengths = as_keys(tags), counts, lengths
+            self.tags, self.tag_counts, self.lengths = _tag_keys(tags, counts), counts, lengths
+
+
+def words_of(documents: Any) -> Iterator[list[Any]]:
+    """Yield the words of each document, which is a list of tokens or a `TaggedDocument`."""
+    _check_corpus(documents, "lists of tokens or of TaggedDocument")
+    for number, document in enumerate(documents):
+        words = getattr(document, "words", document)
+        # A copy, as a generator may fill and yield the same list again.
+        yield words[:] if type(words) is list else as_tokens(words, f"documents[{number}]")
+
+
+def _check_corpus(documents: Any, expected: str) -> None:
+    if hasattr(type(documents), "columns") and hasattr(documents, "shape"):
+        raise TypeError(f"documents is a {type(documents).__name__}; pass the column that holds the documents")
+    # A corpus may have a method `words`, and a pandas column has an attribute for each label.
+    is_one_document = isinstance(documents, tuple) and hasattr(documents, "words")
+    if is_path(documents) or isinstance(documents, Mapping) or not is_iterable(documents) or is_one_document:
+        raise TypeError(f"pass an iterable of {expected}, not {documents!r:.60}")
+
+
+def _tag_keys(tags: list[Any], counts: list[int]) -> list[Any]:
+    """Return `tags` as plain keys, or name the document of the first that is none."""
+    try:
+        return as_keys(tags)
+    except TypeError, ValueError:
+        owners = (number for number, count in enumerate(counts) for _ in range(count))
+        for number, tag in zip(owners, tags, strict=True):
+            try:
+                as_key(tag)
+            except (TypeError, ValueError) as error:
+                raise type(error)(f"documents[{number}].tags: {error}") from None
+        raise
 
 
 def _tag_list(tags: Any, number: int) -> list[Any]:
     if isinstance(tags, str | bytes) or not is_iterable(tags):
-        raise TypeError(f"documents[{number}].tags is {tags!r:.60}; pass a list of tags, such as [{tags!r:.60}]")
+        example = number if tags is None else tags
+        raise TypeError(f"documents[{number}].tags is {tags!r:.60}; pass a list of tags, such as [{example!r:.60}]")
     return as_tokens(tags)

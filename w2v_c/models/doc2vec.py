@@ -1,25 +1,32 @@
 """`Doc2Vec`: paragraph vectors (Le and Mikolov 2014), with gensim's API."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from .._support.checks import check_choice, check_integer, check_number, check_positive
-from .._support.keys import as_tokens
+from .._support.keys import as_keys, as_tokens
 from .._support.limits import MAX_VECTOR_SIZE
+from .._support.threads import ordered_map
 from .._training import weights
 from .._training.corpus import Given
-from .._training.documents import Inferrer, ordered_tags, tag_rows
+from .._training.documents import Inferrer, document_ids, ordered_tags, tag_rows
 from .._training.plan import Plan
-from ..corpora.sources import source_of
-from ..corpora.tagged import TaggedDocument, TaggedLineDocument, TaggedSource
+from ..corpora.sources import in_batches
+from ..corpora.tagged import TaggedDocument, TaggedLineDocument, TaggedSource, words_of
 from ..matutils import unitvec
 from ..utils import TrimRule
 from .keyedvectors import KeyedVectors
 from .word2vec import FAST_VERSION, Word2Vec
 
 __all__ = ["FAST_VERSION", "Doc2Vec", "TaggedDocument", "TaggedLineDocument"]
+
+_INFERENCE_SETTINGS = attrgetter(
+    "kernel", "vector_size", "sg", "hs", "negative", "ns_exponent", "exclude_input", "window", "shrink_windows",
+    "cbow_mean", "dm_concat", "dm_tag_count", "sample", "sample_rule",
+)  # fmt: skip
 
 
 class Doc2Vec(Word2Vec):
@@ -69,6 +76,9 @@ class Doc2Vec(Word2Vec):
     ((8,), (2, 8))
     """
 
+    _transient = (*Word2Vec._transient, "_kept_inferrer")
+    _kept_inferrer: tuple[Any, list[Any], Inferrer] | None = None  # `_inference_sources()`, and what they made
+
     def __init__(
         self,
         documents: Any = None,
@@ -101,7 +111,7 @@ class Doc2Vec(Word2Vec):
         super().__init__(
             documents, corpus_file, vector_size, sg=1 - check_choice("dm", dm, (0, 1)), comment=comment,
             trim_rule=trim_rule, callbacks=callbacks, window=window, epochs=epochs, shrink_windows=shrink_windows,
-            **{"null_word": dm_concat, **kwargs},
+            **kwargs | {"null_word": dm_concat or kwargs.get("null_word", 0)},
         )  # fmt: skip
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -111,9 +121,19 @@ class Doc2Vec(Word2Vec):
             self.dv._set_keys(list(self.dv.index_to_key))
 
     def __str__(self) -> str:
-        """Return the model's class, mode and sizes."""
-        mode = f"dm={int(self.dm)}, tags={len(self.dv)}"
-        return f"{type(self).__name__}<{mode}, vocab={len(self.wv)}, vector_size={self.vector_size}>"
+        """Return the settings in gensim's short form, which scripts use to tell their models apart."""
+        mode = "dm/c" if self.dm_concat else "dm/m" if self.cbow_mean else "dm/s"
+        parts = [
+            self.comment and f'"{self.comment}"',
+            mode if self.dm else "dbow+w" if self.dbow_words else "dbow",
+            f"d{self.vector_size}",
+            self.negative and f"n{self.negative}",
+            self.hs and "hs",
+            (self.dm or self.dbow_words) and f"w{self.window}",
+            self.min_count > 1 and f"mc{self.min_count}",
+            self.sample and f"s{self.sample:g}",
+        ]
+        return f"{type(self).__name__}<{','.join(str(part) for part in parts if part)}>"
 
     def __getitem__(self, tag: Any) -> np.ndarray:
         """Return the vector of a word or, if there is no such word, of a tag. A list of them gives a matrix."""
@@ -231,6 +251,8 @@ class Doc2Vec(Word2Vec):
                 raise ValueError(
                     f"documents[{wrong[0]}] has {counts[wrong[0]]} tags, and dm_tag_count is {self.dm_tag_count}"
                 )
+            if not plan.predicts_words and len(counts) and not counts.any():
+                raise ValueError("no document has a tag, and dm=0 without dbow_words trains only the tags' vectors")
             plan.tag_starts = np.concatenate([[0], np.cumsum(counts)])
             plan.tag_rows = tag_rows(corpus.source.tags, self.dv.key_to_index)
             plan.tag_locks = weights.as_locks("dv.vectors_lockf", getattr(self.dv, "vectors_lockf", 1), len(self.dv))
@@ -240,7 +262,43 @@ class Doc2Vec(Word2Vec):
         return super()._run_settings() | {name: getattr(self, name) for name in ("dbow_words", "dm_concat")}
 
     def _weights_changed(self) -> None:
-        self.wv.norms = self.dv.norms = None
+        self.wv.norms = self.dv.norms = self._kept_inferrer = None
+
+    def make_cum_table(self, domain: int = 2**31 - 1) -> None:
+        """Make `infer_vector` follow counts that were edited in place. Training always does.
+
+        Parameters
+        ----------
+        domain
+            Accepted for gensim's sake.
+        """
+        self._kept_inferrer = None
+
+    def _inference_sources(self) -> tuple[Any, list[Any]]:
+        """What tells that an `Inferrer` is out of date, and the objects whose ids are in that, to keep alive."""
+        wv = self.wv
+        objects = [wv.index_to_key, wv.vectors, *wv.expandos.values(), *self._weights.matrices.values()]
+        return (_INFERENCE_SETTINGS(self), len(wv), list(map(id, objects))), objects
+
+    def _inferrer(self) -> Inferrer:
+        """Kept between calls, as making one takes time in proportion to the vocabulary."""
+        if (kept := self._kept_inferrer) and kept[0] == self._inference_sources()[0]:
+            return kept[2]
+        if not self._weights.matrices:
+            raise RuntimeError("the model has no output weights to infer with; call build_vocab and train first")
+        matrices = self._frozen_matrices()
+        inferrer, own = Inferrer(self._plan(matrices=matrices)), {"inputs": self.wv.vectors, **self._weights.matrices}
+        # A copy, such as one of float64 weights, would miss edits in place.
+        is_live = all(np.may_share_memory(matrix, own[name]) for name, matrix in matrices.items())
+        self._kept_inferrer = (*self._inference_sources(), inferrer) if is_live else None
+        return inferrer
+
+    def _inference_alphas(self, alpha: float | None, min_alpha: float | None, epochs: int | None) -> np.ndarray:
+        return np.linspace(
+            check_positive("alpha", self.alpha if alpha is None else alpha),
+            check_number("min_alpha", self.min_alpha if min_alpha is None else min_alpha, 0),
+            check_integer("epochs", self.epochs if epochs is None else epochs, 1),
+        )
 
     def infer_vector(
         self, doc_words: Any, alpha: float | None = None, min_alpha: float | None = None, epochs: int | None = None
@@ -261,7 +319,8 @@ class Doc2Vec(Word2Vec):
         numpy.ndarray
             The vector.
         """
-        return self.infer_vectors([as_tokens(doc_words, "doc_words")], alpha, min_alpha, epochs)[0]
+        ids = document_ids(as_keys(doc_words, "doc_words"), self.wv.key_to_index)
+        return self._inferrer().infer(ids, self.seed or 0, self._inference_alphas(alpha, min_alpha, epochs))[0]
 
     def infer_vectors(
         self, documents: Any, alpha: float | None = None, min_alpha: float | None = None, epochs: int | None = None
@@ -280,17 +339,11 @@ class Doc2Vec(Word2Vec):
         numpy.ndarray
             A row for each document, which equals what `infer_vector` gives for it.
         """
-        if not self._weights.matrices:
-            raise RuntimeError("the model has no output weights to infer with; call build_vocab and train first")
-        alphas = np.linspace(
-            check_positive("alpha", self.alpha if alpha is None else alpha),
-            check_number("min_alpha", self.min_alpha if min_alpha is None else min_alpha, 0),
-            check_integer("epochs", self.epochs if epochs is None else epochs, 1),
-        )
-        source_of(documents)  # refuses what is no corpus
-        words = source_of(getattr(document, "words", document) for document in documents).sentences()
-        inferrer = Inferrer(self._plan(matrices=self._frozen_matrices()), self._vocabulary.table(self.wv))
-        return inferrer.infer(words, self.seed or 0, alphas, self._reading().workers)
+        self._kept_inferrer = None
+        inferrer, alphas = self._inferrer(), self._inference_alphas(alpha, min_alpha, epochs)
+        batches = map(self._vocabulary.table(self.wv).encode_lists, in_batches(words_of(documents)))
+        parts = ordered_map(lambda ids: inferrer.infer(ids, self.seed or 0, alphas), batches, self._reading().workers)
+        return np.concatenate([np.zeros((0, self.vector_size), np.float32), *parts])
 
     def similarity_unseen_docs(
         self,
@@ -315,7 +368,7 @@ class Doc2Vec(Word2Vec):
             The cosine of their inferred vectors.
         """
         documents = [as_tokens(doc_words1, "doc_words1"), as_tokens(doc_words2, "doc_words2")]
-        first, second = self.infer_vectors(documents, alpha, min_alpha, epochs)
+        first, second = (self.infer_vector(words, alpha, min_alpha, epochs) for words in documents)
         return float(unitvec(first) @ unitvec(second))
 
     def save_word2vec_format(
