@@ -76,7 +76,7 @@ class Doc2Vec(Word2Vec):
     ((8,), (2, 8))
     """
 
-    _transient = (*Word2Vec._transient, "_kept_inferrer")
+    _transient = (*Word2Vec._transient, "_kept_inferrer")  # type: ignore[assignment]
     _kept_inferrer: tuple[Any, list[Any], Inferrer] | None = None  # `_inference_sources()`, and what they made
 
     def __init__(
@@ -105,13 +105,14 @@ class Doc2Vec(Word2Vec):
                 raise TypeError(f"Doc2Vec takes no {name}={advice}")
         if dm_mean is not None:
             kwargs["cbow_mean"] = dm_mean
+        kwargs["null_word"] = dm_concat or kwargs.get("null_word", 0)
         self.dbow_words, self.dm_concat, self.dm_tag_count = dbow_words, dm_concat, dm_tag_count
         self.dv = KeyedVectors(check_integer("vector_size", vector_size, 1, MAX_VECTOR_SIZE)) if dv is None else dv
         self.dv.vectors_lockf = np.ones(1, np.float32)
         super().__init__(
             documents, corpus_file, vector_size, sg=1 - check_choice("dm", dm, (0, 1)), comment=comment,
             trim_rule=trim_rule, callbacks=callbacks, window=window, epochs=epochs, shrink_windows=shrink_windows,
-            **kwargs | {"null_word": dm_concat or kwargs.get("null_word", 0)},
+            **kwargs,
         )  # fmt: skip
 
     def __setstate__(self, state: dict[str, Any]) -> None:
