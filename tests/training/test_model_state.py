@@ -5,9 +5,11 @@ import copy
 import numpy as np
 import pytest
 
-from w2v_c import FastText, Word2Vec
+from w2v_c import Doc2Vec, FastText, Word2Vec
+from w2v_c.corpora import RandomWalks
 from w2v_c.models import Glove
 from w2v_c.models.callbacks import CallbackAny2Vec
+from w2v_c.models.doc2vec import TaggedDocument
 
 SMALL = {"vector_size": 10, "epochs": 2, "workers": 1}
 
@@ -41,6 +43,27 @@ def test_glove_takes_a_seed_and_callbacks_as_word2vec_does(sentences, tmp_path):
     np.testing.assert_array_equal(model.wv.vectors, Glove(sentences, seed=3, **SMALL).wv.vectors)
     with pytest.raises(ValueError, match="seed must be at least 0"):
         Glove(sentences, seed=-1)
+
+
+def walks(seed):
+    return RandomWalks([(node, (node + step) % 20) for node in range(20) for step in (1, 2)], seed=seed)
+
+
+def documents(shift):
+    return [TaggedDocument(["a", "b"], [(number + shift) % 9]) for number in range(9)]
+
+
+@pytest.mark.parametrize(("kind", "corpus"), [(Word2Vec, walks), (Doc2Vec, documents)])
+def test_a_checkpoint_of_other_walks_or_tags_is_refused(kind, corpus, tmp_path):
+    def train(variant):
+        model = kind(**SMALL)
+        model.build_vocab(corpus(1))
+        model.train(corpus(variant), checkpoint=tmp_path / "run")
+        return model.wv.vectors
+
+    np.testing.assert_array_equal(train(1), train(1))
+    with pytest.raises(ValueError, match="differs in: corpus;"):
+        train(2)
 
 
 def test_a_vocabulary_is_built_from_value_counts():

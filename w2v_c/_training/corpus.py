@@ -2,6 +2,7 @@
 
 import logging
 import os
+import zlib
 from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import chain
@@ -149,7 +150,16 @@ class LocalCorpus:
         return stored.stretches(length) if (stored := self._stored()) else stream(self._pieces(), length)
 
     def checksum(self) -> int | None:
-        return None if self._encoded is None or self.source.changes else self._encoded.checksum()
+        source: Any = self.source
+        if source.is_generated:
+            crc = 0
+            for ids in encoded_ids(source, self.table, self.reading.workers):
+                crc = zlib.crc32(ids.data, crc)
+            return crc
+        if self._encoded is None or source.changes:
+            return None
+        tags = repr((source.tags, source.tag_counts)) if hasattr(source, "tags") else ""
+        return zlib.crc32(tags.encode(errors="backslashreplace"), self._encoded.checksum())
 
 
 class _Drained(Source):
