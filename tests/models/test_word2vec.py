@@ -109,7 +109,8 @@ def test_ctrl_c_stops_every_thread_and_leaves_a_usable_model(model, sentences, t
     timer.join()
     stopped = model.wv.vectors.copy()
     for thread in threading.enumerate():
-        if thread.name.startswith("w2v_c"):  # interrupted as it started, it has yet to find that there is no work
+        # One that was interrupted as it started has yet to find that there is no work, or never starts at all.
+        if thread.name.startswith("w2v_c") and thread.is_alive():
             thread.join(5)
             assert not thread.is_alive()
     np.testing.assert_array_equal(model.wv.vectors, stopped)

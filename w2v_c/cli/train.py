@@ -42,7 +42,8 @@ _SETTINGS = {
     "iter": ("epochs", _ITERATIVE),
     "alpha": ("alpha", _ITERATIVE),
     **{name: (name, _NEURAL) for name in ("sample", "hs", "negative", "cbow", "softmax", "kernel", "deterministic")},
-    **{name: (name, _NEURAL) for name in ("checkpoint", "scheduler", "read_vocab")},
+    "checkpoint": ("checkpoint", _ITERATIVE),
+    **{name: (name, _NEURAL) for name in ("scheduler", "read_vocab")},
     **{name: (name, ("fasttext",)) for name in ("min_n", "max_n", "bucket")},
     "weighting": ("weighting", ("svd",)),
 }
