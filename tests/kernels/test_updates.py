@@ -148,7 +148,7 @@ class Tiled(Reference):
 
     def contrast(self, tile, hidden, targets, weights, reuse):
         heaviest = weights.sum(axis=1).max()
-        weight = self.noise_weight if len(hidden) > 2 else max(self.noise_weight, 1)
+        weight = min(self.noise_weight * {1: 4, 2: 2}.get(len(hidden), 1), max(self.noise_weight, 1))
         pool = math.ceil(heaviest * self.plan.negative / weight - 1e-3)
         steps, error = math.ceil(pool / 96), 0 * hidden
         for _ in range(steps):

@@ -122,3 +122,10 @@ def test_fine_tuning_keeps_what_was_known_and_places_the_new_words(model, senten
     assert all(tuned.most_similar(f"t{topic}w3")[0][0][:2] == f"t{topic}" for topic in range(4))
     with pytest.raises(ValueError, match="vector_size"):
         Word2Vec.from_pretrained(known, sentences, vector_size=5)
+
+
+def test_the_start_draws_on_the_whole_of_a_wide_window():
+    """In sorted sets, such as the peaks of a spectrum, the nearest items say little of the set."""
+    sets = [sorted(set(session)) for session in CORPORA["long"]]
+    model = Word2Vec(sets, window=500, sample=0, epochs=1, alpha=1e-6, min_alpha=0, workers=1)
+    assert recovery(model.wv) > 0.8

@@ -35,6 +35,7 @@ def add_neighbours(
     ids: np.ndarray,
     chosen: np.ndarray,
     window: int,
+    most: int,
     vectors: np.ndarray,
     weights: np.ndarray,
     sums: np.ndarray,

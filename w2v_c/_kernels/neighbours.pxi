@@ -3,7 +3,7 @@
 from libc.math cimport sqrtf
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from .common cimport SENTENCE_END, add_scaled, dot, prefetch_row, random_at
+from .common cimport SENTENCE_END, add_scaled, below, dot, prefetch_row, random_at
 from .rows cimport part_of
 
 import numpy as np
@@ -28,16 +28,21 @@ def sample_positions(const int32_t[::1] ids, Py_ssize_t start, Py_ssize_t stop, 
     return result[:count].copy()
 
 
-def add_neighbours(const int32_t[::1] ids, const int32_t[:, ::1] chosen, Py_ssize_t window,
+cdef inline bint is_in_sentence(const int32_t[::1] ids, Py_ssize_t at) noexcept nogil:
+    return 0 <= at < ids.shape[0] and ids[at] != SENTENCE_END
+
+
+def add_neighbours(const int32_t[::1] ids, const int32_t[:, ::1] chosen, Py_ssize_t window, Py_ssize_t most,
                    const float[:, ::1] vectors, const float[::1] weights, float[:, ::1] sums, float[::1] totals,
                    uint32_t part, uint32_t parts):
     """For each chosen (word, position), add its `window` neighbours to each side to the word's sum, but not itself.
 
+    Of a window wider than `most`, which is at most SEARCH_REACH, that many are taken, evenly spaced.
     A neighbour's vector is multiplied by its weight, which is added to the word's total. Each word
     belongs to one of `parts`, which may run at the same time; its sum does not depend on how many there are.
     """
     cdef int32_t pairs[PAIR_BATCH + 2 * SEARCH_REACH][2]
-    cdef Py_ssize_t entry, at, other, found, i, count = 0, size = vectors.shape[1]
+    cdef Py_ssize_t entry, at, other, found, reach, stride, i, count = 0, size = vectors.shape[1]
     cdef int32_t word, neighbour
     cdef int direction
     with nogil:
@@ -45,10 +50,17 @@ def add_neighbours(const int32_t[::1] ids, const int32_t[:, ::1] chosen, Py_ssiz
             word, at = chosen[entry, 0], chosen[entry, 1]
             if part_of(word, parts) == part:
                 for direction in range(-1, 2, 2):
-                    found = 0
-                    for i in range(1, SEARCH_REACH + 1):
+                    found, reach, stride, i = 0, SEARCH_REACH, 1, 1
+                    if window > most:
+                        reach = 0
+                        while reach < window and is_in_sentence(ids, at + direction * (reach + 1)):
+                            reach += 1
+                        stride = max((reach + most - 1) // most, 1)
+                        i += below(<uint32_t>random_at(0, at), stride)
+                    while found < min(window, most) and i <= reach:
                         other = at + direction * i
-                        if found == window or not 0 <= other < ids.shape[0] or ids[other] == SENTENCE_END:
+                        i += stride
+                        if not is_in_sentence(ids, other):
                             break
                         if ids[other] >= 0 and ids[other] != word:
                             pairs[count][0], pairs[count][1] = word, ids[other]

@@ -134,8 +134,10 @@ cdef class TiledKernel(Kernel):
         """
         cdef Block* block = &self.block
         cdef float heaviest = max(max(weights[0], weights[1]), max(weights[2], weights[3]))
-        # Fewer rows need no spare negatives. A tag has no `tile`, and no other rows to average its noise with.
-        cdef float noise_weight = 1 if tile == NULL else max(self.noise_weight, <float>(height < HEIGHT))
+        # A weight under 1 makes up for rows that share a pool, so fewer rows may have more.
+        cdef float noise_weight = min(self.noise_weight * (HEIGHT // height), max(self.noise_weight, <float>1))
+        if tile == NULL:  # a tag, whose vector is the result, and has only its own document to average noise over
+            noise_weight = 1
         cdef Py_ssize_t pool = max(round_up(heaviest * self.negative / noise_weight), 1)
         cdef Py_ssize_t steps = 1, k, column
         cdef const int32_t* noise

@@ -80,7 +80,8 @@ class Plan:
         decisions = self.negative + 1 if self.negative else 0
         if "nodes" in self.matrices and not (self.skip_gram and self.negative):  # skip-gram takes them in turn
             decisions += tuning.TREE_DECISIONS
-        weight, reuse = tuning.CBOW_NOISE_WEIGHT, 1
+        narrowness = min(tuning.DEFAULT_CONTEXT / self.context_weight, 1) ** 0.5
+        weight, reuse = max(tuning.CBOW_NOISE_WEIGHT * narrowness, tuning.WIDE_CBOW_NOISE_WEIGHT), 1
         if self.skip_gram:
             full_pool = self.context_weight * self.negative / tuning.SKIP_GRAM_POOL
             weight = min(max(full_pool, 1), tuning.SKIP_GRAM_NOISE_WEIGHT)

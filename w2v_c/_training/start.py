@@ -19,7 +19,10 @@ from .weights import random_rows
 
 
 def start_from_corpus(plan: Plan, ids: np.ndarray, summed_alpha: float, seed: int, threads: int) -> None:
-    """Add the start to `plan`'s matrices. `ids` begin the corpus; `summed_alpha` is alpha times the run's words."""
+    """Add the start to `plan`'s matrices. `ids` begin the corpus.
+
+    `summed_alpha` is the first plus the last learning rate, times the words of all epochs.
+    """
     length = _length(plan, ids, summed_alpha)
     if plan.padding_word is not None or length < 0.1 / plan.hidden_size:  # lost in the inputs' random start
         return
@@ -79,13 +82,13 @@ def neighbour_vectors(plan: Plan, ids: np.ndarray, seed: int, threads: int) -> n
         run_all(lambda run: loops.sample_positions(ids, run.start, run.stop, rates, seed), runs, threads)
     )
     vectors, sums = random_rows(words, plan.hidden_size, seed, 1), np.zeros((words, plan.hidden_size), np.float32)
-    window, shares = min(plan.window, tuning.START_WINDOW), plan.kept_shares()
+    window, shares = (plan.window, tuning.START_NEIGHBOURS), plan.kept_shares()
     totals, mean = np.zeros(words, np.float32), np.zeros(plan.hidden_size, np.float32)
     kept = (plan.keep_below / ALWAYS).astype(np.float32)
     weights = kept / np.sqrt(np.maximum(plan.counts, 1), dtype=np.float32)  # or the commonest words' noise would rule
 
     def add_part(part: int) -> None:
-        loops.add_neighbours(ids, chosen, window, vectors, weights, sums, totals, part, threads)
+        loops.add_neighbours(ids, chosen, *window, vectors, weights, sums, totals, part, threads)
 
     def part_of_mean(rows: slice) -> np.ndarray:
         return np.einsum("i,ij->j", (shares[rows] / np.maximum(totals[rows], 1e-20)).astype(np.float32), sums[rows])

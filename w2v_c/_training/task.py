@@ -34,7 +34,7 @@ class WindowTask:
 
     def start(self, plan: Plan, corpus: Any, threads: int) -> float:
         if self._is_untouched(plan):
-            summed_alpha = self.model.alpha * self.epochs * corpus.size.rough_words()
+            summed_alpha = sum(self.alphas()) * self.epochs * corpus.size.rough_words()
             start_from_corpus(plan, corpus.head(tuning.START_IDS), summed_alpha, self.seed, threads)
             return 0
         # Trained vectors, or a user's own, may score worse than a guess.

@@ -3,8 +3,9 @@
 A change here must pass the sweep and the gate on English text; see docs/performance.md.
 """
 
-# The learning rate at which the constants that speak of the default hold.
+# The learning rate and the mean context at which the constants that speak of the defaults hold.
 DEFAULT_ALPHA = 0.025
+DEFAULT_CONTEXT = 6
 
 # The tiled kernel's steps. Each limit is divided by the current learning rate.
 
@@ -21,6 +22,9 @@ NOISE_LIMIT = 0.075
 # gradient noise. These make pools of 10 and 7 at the defaults. CBOW's is lower, as each row has a single target.
 SKIP_GRAM_NOISE_WEIGHT = 3
 CBOW_NOISE_WEIGHT = 5 / 7
+# The wider the window, the more alike a block's four contexts are, and a negative that they share acts as one draw of
+# four times the weight. So CBOW's weight falls as the root of the context, down to this, which has the C tool's noise.
+WIDE_CBOW_NOISE_WEIGHT = 1 / 4
 # With few negatives or a narrow window, skip-gram lowers that weight, down to 1, to keep a pool of this size. A pool
 # of two or three would save little time, and push each of its words hard.
 SKIP_GRAM_POOL = 10
@@ -37,18 +41,18 @@ START_IDS = 1 << 24
 # The share of those whose neighbours it sums, which keeps it under a tenth of a default run; and the least number.
 START_SHARE = 1 / 8
 START_SAMPLE = 200_000
-# Neighbours to each side, at most. More cost time, and say little that the passes do not add.
-START_WINDOW = 5
+# Neighbours to each side, at most, spread over the window: where the order means nothing, the nearest would mislead.
+START_NEIGHBOURS = 12
 # After one pass a vector is still mostly noise. Each further pass leaves fewer random directions to overfit on.
 START_PASSES = 3
 # The lengths of the starting rows at 100 dimensions or more: long enough for the first steps to move the other side.
 START_OUTPUT_LENGTH = 1.15
 START_NODE_LENGTH = 2.0  # times the difference of two means, which is mostly well under 1
 START_INPUT_LENGTH = 0.7
-# The start shrinks by 1 / e for each so much of the median word's summed learning rate. Weights grow out of a small
+# The start shrinks by 1 / e for each so much of twice the median word's summed learning rate. Weights grow out of a small
 # start exponentially, so a run that has the time loses nothing by it, and is spared the start's noise.
 # Skip-gram counts each pair, and its rows overfit later than those of a context's mean.
-START_DECAY = 10
+START_DECAY = 7
 SKIP_GRAM_START_DECAY = 40
 
 # Threads.

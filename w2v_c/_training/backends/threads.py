@@ -64,7 +64,9 @@ def choose_hot_rows(plan: Plan, threads: int, words: int, alpha: float) -> None:
     """Give each thread its own copies of the leading rows of each matrix, which threads would fight over."""
     if threads == 1:
         return
-    step = alpha / tuning.DEFAULT_ALPHA * (plan.context_weight / 6 if plan.skip_gram else 1)  # against the defaults'
+    step = (
+        alpha / tuning.DEFAULT_ALPHA * (plan.context_weight / tuning.DEFAULT_CONTEXT if plan.skip_gram else 1)
+    )  # against the defaults'
     stale = min(tuning.MOST_STALE / max(step, 1), words / 64 / plan.chunk_length)
     plan.merge_every = max(round(stale / threads), 1)
     uses = plan.kept_shares() * plan.chunk_length
