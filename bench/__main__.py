@@ -55,6 +55,7 @@ def main():
     parser.add_argument("--data", default="", help="a folder with eval/, retrieval/ and reuters.tsv.xz")
     parser.add_argument("--only", default="", help="a regular expression for the jobs to run")
     parser.add_argument("--sides", default="", help="a regular expression for the sides to run")
+    parser.add_argument("--peer-seeds", type=int, default=3, help="the most seeds that a peer is scored on")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument(
         "--program", action="append", default=[], metavar="NAME=COMMAND", help="a peer that takes word2vec.c's flags"
@@ -79,6 +80,7 @@ def main():
     print(report.HEADER)
     for name, sides in jobs.items():
         given = replace(setup, corpus=inputs.first_half(setup)) if re.search(ON_HALF, name) else setup
+        sides = [replace(side, seeds=min(side.seeds, options.peer_seeds)) if side.is_peer else side for side in sides]
         result = {
             "job": name,
             "sides": [run_side(side, given) for side in sides if re.search(options.sides, side.name)],

@@ -49,8 +49,8 @@ START_PASSES = 3
 START_OUTPUT_LENGTH = 1.15
 START_NODE_LENGTH = 2.0  # times the difference of two means, which is mostly well under 1
 START_INPUT_LENGTH = 0.7
-# The start shrinks by 1 / e for each so much of twice the median word's summed learning rate. Weights grow out of a small
-# start exponentially, so a run that has the time loses nothing by it, and is spared the start's noise.
+# The start shrinks by 1 / e for each so much of twice the median word's summed learning rate. Weights grow out of a
+# small start exponentially, so a run that has the time loses nothing by it, and is spared the start's noise.
 # Skip-gram counts each pair, and its rows overfit later than those of a context's mean.
 START_DECAY = 7
 SKIP_GRAM_START_DECAY = 40
