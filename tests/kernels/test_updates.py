@@ -119,10 +119,10 @@ class PairByPair(Reference):
 class Tiled(Reference):
     def run(self):
         plan = self.plan
-        step_limit, node_limit, noise_limit, most_weight, most_reuse = plan.limits
+        step_limit, node_limit, noise_limit, least_weight, most_weight, most_reuse = plan.limits
         self.allowed = max(step_limit / plan.alpha, 1)
         self.tallest = max(height for height in (1, 2, 4) if height == 1 or height * plan.alpha <= node_limit)
-        self.noise_weight = min(max(noise_limit / plan.alpha, 1), most_weight)
+        self.noise_weight = min(max(noise_limit / plan.alpha, least_weight), most_weight)
         self.reuse = max(int(most_reuse * self.noise_weight / most_weight + 0.01), 1)
         self.slope = 1 / plan.window if plan.shrink_windows and self.nodes is None else 0
         self.context_weight = plan.window + 1 if self.slope else 2 * plan.window
@@ -184,7 +184,9 @@ class Tiled(Reference):
                 self.pass_back([self.words[at]], error)
 
     def cbow(self, tile):
-        repeats = Counter(self.words[self.covered(tile)])
+        repeats, most = Counter(self.words[self.covered(tile)]), self.allowed / len(tile)
+        if sum(count**2 for count in repeats.values()) <= 2 * most * repeats.total():
+            most = math.inf
         hidden = np.array([self.hidden(at) for at in tile])
         errors, has_context = 0 * hidden, [bool(self.context(at)) for at in tile]
         for row, at in enumerate(tile):
@@ -193,7 +195,7 @@ class Tiled(Reference):
         if self.plan.negative:
             errors += self.contrast(tile, hidden, self.words[tile], np.diag(has_context).astype(float), 1)
         for at, error in zip(tile, errors, strict=True):
-            self.pass_back(self.input_words(at), error, lambda word: min(self.allowed / len(tile) / repeats[word], 1))
+            self.pass_back(self.input_words(at), error, lambda word: min(most / repeats[word], 1))
 
 
 class Softmax(Reference):

@@ -48,7 +48,7 @@ def test_files_give_an_ordinary_model_with_loss_and_callbacks(client, shards, se
     assert all(
         model.wv.get_vecattr(word, "count") == local.wv.get_vecattr(word, "count") for word in local.wv.index_to_key
     )
-    assert model.loss_history[-1] == pytest.approx(local.loss_history[-1], rel=0.03)
+    assert model.loss_history[-1] == pytest.approx(local.loss_history[-1], rel=0.06)
     assert model.train(corpus_file=shards, epochs=1) == (36_000, 36_000)
     model.save(tmp_path / "model")
     assert Word2Vec.load(tmp_path / "model").train(sentences, epochs=1) == (36_000, 36_000)

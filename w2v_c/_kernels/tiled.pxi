@@ -33,7 +33,7 @@ cdef inline bint is_padded(const Rows* rows) noexcept nogil:
 @cython.final
 cdef class TiledKernel(Kernel):
     cdef Block block
-    cdef float step_limit, node_limit, noise_limit, max_noise_weight  # see `Plan.limits`
+    cdef float step_limit, node_limit, noise_limit, min_noise_weight, max_noise_weight  # see `Plan.limits`
     cdef int max_reuse
     cdef float slope  # how much a context word's weight falls with each step away
     cdef float context_weight  # the most that one word's context weighs
@@ -52,7 +52,8 @@ cdef class TiledKernel(Kernel):
     def __init__(self, plan):
         super().__init__(plan)
         attach_subword_loops(self)
-        self.step_limit, self.node_limit, self.noise_limit, self.max_noise_weight, self.max_reuse = plan.limits
+        (self.step_limit, self.node_limit, self.noise_limit, self.min_noise_weight, self.max_noise_weight,
+         self.max_reuse) = plan.limits
         self.context_is_input |= self.use_tree
         self.block.size = self.hidden_size
         if (not self.negative or is_padded(self.outputs)) and (not self.use_tree or is_padded(self.nodes)):
@@ -79,7 +80,7 @@ cdef class TiledKernel(Kernel):
         self.alpha = self.chunk.alpha + (at - self.chunk.begin) * self.chunk.alpha_step
         cdef float inverse = 1 / max(self.alpha, <float>1e-6)
         self.allowed = max(self.step_limit * inverse, <float>1)
-        self.noise_weight = min(max(self.noise_limit * inverse, <float>1), self.max_noise_weight)
+        self.noise_weight = min(max(self.noise_limit * inverse, self.min_noise_weight), self.max_noise_weight)
         self.reuse = max(<int>(self.max_reuse * self.noise_weight / self.max_noise_weight + <float>0.01), 1)
 
     # One compiled copy of the update for each height.
@@ -286,6 +287,8 @@ cdef class TiledKernel(Kernel):
         cdef Py_ssize_t at, number
         cdef quad own, offset = quad_splat(tile.first - tile.at)
         cdef float scale, most_repeats = self.allowed / tile.count
+        cdef int64_t squares = 0
+        cdef bint is_crowded
         cdef int32_t tag
         cdef int row = 0
         self.block.columns = 0
@@ -306,10 +309,15 @@ cdef class TiledKernel(Kernel):
             return
         if not self.frozen:
             for at in range(tile.first, tile.last + 1):
+                squares += 2 * self.occurrences[<size_t>words[at] % HASHED] + 1
                 self.occurrences[<size_t>words[at] % HASHED] += 1
+            # A word gets each error once for each time that it occurs, so the mean moves by the mean of those counts.
+            # Up to twice the allowance, that still settles. Past it, the repeated words take less.
+            is_crowded = squares > 2 * most_repeats * (tile.last + 1 - tile.first)
             for at in range(tile.first, tile.last + 1):
-                # A word gets each error once for each time that it occurs, up to what is allowed.
-                scale = min(most_repeats / self.occurrences[<size_t>words[at] % HASHED], <float>1)
+                scale = 1
+                if is_crowded:
+                    scale = min(most_repeats / self.occurrences[<size_t>words[at] % HASHED], scale)
                 self.add_context(self.chunk.inputs[at],
                                  where_context(tile, offset, weights) * quad_splat(scale * lock_of(self, words[at])),
                                  back)

@@ -75,18 +75,20 @@ class Plan:
         return self.window + 1 if self.shrink_windows else 2 * self.window
 
     @property
-    def limits(self) -> tuple[float, float, float, float, int]:
+    def limits(self) -> tuple[float, float, float, float, float, int]:
         """The tiled kernel's bounds, as `tuning` describes them. The first is in predictions, not decisions."""
         decisions = self.negative + 1 if self.negative else 0
         if "nodes" in self.matrices and not (self.skip_gram and self.negative):  # skip-gram takes them in turn
             decisions += tuning.TREE_DECISIONS
         narrowness = min(tuning.DEFAULT_CONTEXT / self.context_weight, 1) ** 0.5
-        weight, reuse = max(tuning.CBOW_NOISE_WEIGHT * narrowness, tuning.WIDE_CBOW_NOISE_WEIGHT), 1
+        least, noise_limit = tuning.LEAST_CBOW_NOISE_WEIGHT, tuning.CBOW_NOISE_WEIGHT * tuning.DEFAULT_ALPHA
+        weight, reuse = max(tuning.CBOW_NOISE_WEIGHT * narrowness, least), 1
         if self.skip_gram:
+            least, noise_limit = 1, tuning.SKIP_GRAM_NOISE_WEIGHT * tuning.DEFAULT_ALPHA
             full_pool = self.context_weight * self.negative / tuning.SKIP_GRAM_POOL
-            weight = min(max(full_pool, 1), tuning.SKIP_GRAM_NOISE_WEIGHT)
+            weight = min(max(full_pool, least), tuning.SKIP_GRAM_NOISE_WEIGHT)
             reuse = int(tuning.NOISE_REUSE * weight / tuning.SKIP_GRAM_NOISE_WEIGHT)
-        return tuning.STEP_LIMIT / decisions, tuning.NODE_LIMIT, tuning.NOISE_LIMIT, weight, reuse
+        return tuning.STEP_LIMIT / decisions, tuning.NODE_LIMIT, noise_limit, least, weight, reuse
 
     @property
     def subword_span(self) -> int:

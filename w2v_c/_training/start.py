@@ -23,9 +23,10 @@ def start_from_corpus(plan: Plan, ids: np.ndarray, summed_alpha: float, seed: in
 
     `summed_alpha` is the first plus the last learning rate, times the words of all epochs.
     """
-    length = _length(plan, ids, summed_alpha)
-    if plan.padding_word is not None or length < 0.1 / plan.hidden_size:  # lost in the inputs' random start
+    strength = _strength(plan, ids, summed_alpha)
+    if plan.padding_word is not None or strength < tuning.LEAST_START:
         return
+    length = strength * math.sqrt(min(plan.hidden_size / 100, 1))
     vectors, matrices = neighbour_vectors(plan, ids, seed, threads), plan.matrices
 
     def add(name: str, starts: np.ndarray, rows: np.ndarray, scales: np.ndarray) -> None:
@@ -48,13 +49,16 @@ def start_from_corpus(plan: Plan, ids: np.ndarray, summed_alpha: float, seed: in
         add("ngrams", plan.ngram_starts, plan.ngram_rows, scales * tuning.START_INPUT_LENGTH)
 
 
-def _length(plan: Plan, ids: np.ndarray, summed_alpha: float) -> float:
-    """The factor on the starting rows: less in few dimensions, and the more that the median word will be trained."""
-    training, decay = float(np.median(plan.kept_shares())) * summed_alpha, tuning.START_DECAY
-    if plan.skip_gram and plan.predicts_words:
-        some, decay = ids[: 1 << 20], tuning.SKIP_GRAM_START_DECAY
-        training *= min(plan.context_weight, len(some) / max(int(np.count_nonzero(some == SENTENCE_END)), 1))
-    return math.sqrt(min(plan.hidden_size / 100, 1)) * math.exp(-training / decay)
+def _strength(plan: Plan, ids: np.ndarray, summed_alpha: float) -> float:
+    """The factor on the starting rows: the less, the more that the median word will be trained."""
+    training, some = float(np.median(plan.kept_shares())) * summed_alpha, ids[: 1 << 20]
+    context = min(plan.context_weight, len(some) / max(int(np.count_nonzero(some == SENTENCE_END)), 1))
+    if not plan.predicts_words:
+        return math.exp(-training / tuning.START_DECAY)
+    if plan.skip_gram:
+        return math.exp(-training * context / tuning.SKIP_GRAM_START_DECAY)
+    # In CBOW an input row takes a step for each word of its context, and an output row one for them all.
+    return math.exp(-training * math.sqrt(max(context / tuning.DEFAULT_CONTEXT, 1)) / tuning.START_DECAY)
 
 
 def _shares_of_means(weights: np.ndarray, starts: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -16,15 +16,14 @@ STEP_LIMIT = 1.05
 TREE_DECISIONS = 6
 # The most that alpha times the hidden rows may come to on one node. It keeps all four up to twice the default rate.
 NODE_LIMIT = 0.2
-# The most that alpha times the weight of one pooled negative may come to. It holds the noise at the default rate's.
-NOISE_LIMIT = 0.075
 # The most drawn negatives that one word of a pool stands for. A lower weight needs a larger pool: slower, with less
 # gradient noise. These make pools of 10 and 7 at the defaults. CBOW's is lower, as each row has a single target.
+# Above the default rate they fall as 1 / alpha, which holds the noise level: skip-gram's down to 1.
 SKIP_GRAM_NOISE_WEIGHT = 3
 CBOW_NOISE_WEIGHT = 5 / 7
 # The wider the window, the more alike a block's four contexts are, and a negative that they share acts as one draw of
 # four times the weight. So CBOW's weight falls as the root of the context, down to this, which has the C tool's noise.
-WIDE_CBOW_NOISE_WEIGHT = 1 / 4
+LEAST_CBOW_NOISE_WEIGHT = 1 / 4
 # With few negatives or a narrow window, skip-gram lowers that weight, down to 1, to keep a pool of this size. A pool
 # of two or three would save little time, and push each of its words hard.
 SKIP_GRAM_POOL = 10
@@ -54,6 +53,8 @@ START_INPUT_LENGTH = 0.7
 # Skip-gram counts each pair, and its rows overfit later than those of a context's mean.
 START_DECAY = 7
 SKIP_GRAM_START_DECAY = 40
+# A start that has shrunk below this is not worth its time.
+LEAST_START = 0.1
 
 # Threads.
 

@@ -208,7 +208,8 @@ def neighbours_by_cosmul(wv: Store, scope: Scope, positive: Any, negative: Any, 
         raise ValueError("cannot compute similarity with no input")
 
     def factor(term: Any, power: float) -> np.ndarray:
-        shifted = all_cosines(scope.vectors, unit_length(vector_of(wv, term)) / 2)  # half of each cosine
+        # A key is scaled twice, so that it rounds as its vector of length 1 does.
+        shifted = all_cosines(scope.vectors, unit_length(vector_of(wv, term, norm=True)) / 2)  # half of each cosine
         shifted += 0.5
         return shifted if power == 1 else np.maximum(shifted, 0) ** power  # rounding can leave a cosine below -1
 
