@@ -106,7 +106,8 @@ def merge_rows(float[:, :] matrix, list changes, int32_t[:, ::1] places, Py_ssiz
     """Merge the replicas' (rows, new values) into those rows of `matrix` that belong to `part`.
 
     `places` is zeroed scratch, with a row for each of the matrix's and a column for each replica.
-    Parallel changes are summed up to `overshoot` times their mean. Parts may run at the same time. Returns the rows that changed.
+    Parallel changes are summed up to `overshoot` times their mean. Parts may run at the same time.
+    Returns the rows that changed.
     """
     cdef Py_ssize_t replicas = len(changes), size = matrix.shape[1], replica, i, k, row, count = 0, writers
     cdef const int32_t[::1] rows

@@ -53,12 +53,9 @@ def _strength(plan: Plan, ids: np.ndarray, summed_alpha: float) -> float:
     """The factor on the starting rows: the less, the more that the median word will be trained."""
     training, some = float(np.median(plan.kept_shares())) * summed_alpha, ids[: 1 << 20]
     context = min(plan.context_weight, len(some) / max(int(np.count_nonzero(some == SENTENCE_END)), 1))
-    if not plan.predicts_words:
-        return math.exp(-training / tuning.START_DECAY)
-    if plan.skip_gram:
-        return math.exp(-training * context / tuning.SKIP_GRAM_START_DECAY)
-    # In CBOW an input row takes a step for each word of its context, and an output row one for them all.
-    return math.exp(-training * math.sqrt(max(context / tuning.DEFAULT_CONTEXT, 1)) / tuning.START_DECAY)
+    # A word takes a step for each word of its context, but the steps of one wide window mostly repeat each other.
+    width = max(context / tuning.DEFAULT_CONTEXT, 1) if plan.predicts_words else 1
+    return math.exp(-training * math.sqrt(width) / tuning.START_DECAY)
 
 
 def _shares_of_means(weights: np.ndarray, starts: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -80,7 +77,7 @@ def _sample_rates(counts: np.ndarray, length: int) -> np.ndarray:
 def neighbour_vectors(plan: Plan, ids: np.ndarray, seed: int, threads: int) -> np.ndarray:
     """A vector of length 1 for each word, near those of words with like neighbours. Zero for a word that has none."""
     loops, words = fastest_module(), len(plan.counts)
-    rates = as_thresholds(_sample_rates(plan.counts, len(ids)))
+    rates = np.minimum(as_thresholds(_sample_rates(plan.counts, len(ids))), plan.keep_below)  # no more than an epoch
     runs = slices(len(ids), 1 << 18)
     chosen = np.concatenate(
         run_all(lambda run: loops.sample_positions(ids, run.start, run.stop, rates, seed), runs, threads)

@@ -41,7 +41,7 @@ START_IDS = 1 << 24
 START_SHARE = 1 / 8
 START_SAMPLE = 200_000
 # Neighbours to each side, at most, spread over the window: where the order means nothing, the nearest would mislead.
-START_NEIGHBOURS = 12
+START_NEIGHBOURS = 8
 # After one pass a vector is still mostly noise. Each further pass leaves fewer random directions to overfit on.
 START_PASSES = 3
 # The lengths of the starting rows at 100 dimensions or more: long enough for the first steps to move the other side.
@@ -50,9 +50,7 @@ START_NODE_LENGTH = 2.0  # times the difference of two means, which is mostly we
 START_INPUT_LENGTH = 0.7
 # The start shrinks by 1 / e for each so much of twice the median word's summed learning rate. Weights grow out of a
 # small start exponentially, so a run that has the time loses nothing by it, and is spared the start's noise.
-# Skip-gram counts each pair, and its rows overfit later than those of a context's mean.
 START_DECAY = 7
-SKIP_GRAM_START_DECAY = 40
 # A start that has shrunk below this is not worth its time.
 LEAST_START = 0.1
 
