@@ -2,12 +2,13 @@
 
 import os
 import queue
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import chain, islice
-lazy from concurrent.futures import Future, ThreadPoolExecutor
+lazy from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 
 lazy import joblib
 
@@ -20,6 +21,40 @@ def usable_cores() -> int:
 @cache
 def _cores_in_quota() -> int:
     return joblib.cpu_count()
+
+
+class _Executor:
+    """A thread pool whose `close` waits for every call.
+
+    Ctrl-C during the start of a thread leaves it unknown to `ThreadPoolExecutor`, whose `shutdown` would return
+    while that thread still changed the weights.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="w2v_c")
+        self._changed = threading.Condition()
+        self._running, self._is_closed = 0, False
+
+    def submit[Result](self, function: Callable[..., Result], *arguments: object) -> Future[Result]:
+        return self._pool.submit(self._call, function, *arguments)
+
+    def _call[Result](self, function: Callable[..., Result], *arguments: object) -> Result:
+        with self._changed:
+            if self._is_closed:
+                raise CancelledError
+            self._running += 1
+        try:
+            return function(*arguments)
+        finally:
+            with self._changed:
+                self._running -= 1
+                self._changed.notify()
+
+    def close(self) -> None:
+        with self._changed:
+            self._is_closed = True
+            self._changed.wait_for(lambda: not self._running)
+        self._pool.shutdown(cancel_futures=True)
 
 
 def ordered_map[Item, Result](
@@ -41,7 +76,7 @@ def ordered_map[Item, Result](
         return
 
     pending: deque[Future[Result]] = deque()
-    executor = ThreadPoolExecutor(workers, thread_name_prefix="w2v_c")
+    executor = _Executor(workers)
     try:
         for item in chain(head, items):
             pending.append(executor.submit(function, item))
@@ -53,7 +88,7 @@ def ordered_map[Item, Result](
         on_abort()
         raise
     finally:
-        executor.shutdown(cancel_futures=True)
+        executor.close()
 
 
 def run_all[Item, Result](function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> list[Result]:
@@ -91,7 +126,7 @@ class Crew:
 
     def __init__(self, size: int, on_abort: Callable[[], object] = lambda: None) -> None:
         self.size, self.on_abort = size, on_abort
-        self._executor = ThreadPoolExecutor(max(size - 1, 1), thread_name_prefix="w2v_c")
+        self._executor = _Executor(max(size - 1, 1))
 
     def each[Result](self, function: Callable[..., Result], *arguments: object) -> list[Result]:
         """`function(number, *arguments)` for each member's number. The caller is member 0."""
@@ -104,4 +139,4 @@ class Crew:
     def __exit__(self, error: object, *_: object) -> None:
         if error is not None:
             self.on_abort()
-        self._executor.shutdown(cancel_futures=True)
+        self._executor.close()
