@@ -85,7 +85,7 @@ class Plan:
         weight, reuse = max(tuning.CBOW_NOISE_WEIGHT * narrowness, least), 1
         if self.skip_gram:
             least, noise_limit = 1, tuning.SKIP_GRAM_NOISE_WEIGHT * tuning.DEFAULT_ALPHA
-            full_pool = self.context_weight * self.negative / tuning.SKIP_GRAM_POOL
+            full_pool = min(self.context_weight, tuning.DEFAULT_CONTEXT) * self.negative / tuning.SKIP_GRAM_POOL
             weight = min(max(full_pool, least), tuning.SKIP_GRAM_NOISE_WEIGHT)
             reuse = int(tuning.NOISE_REUSE * weight / tuning.SKIP_GRAM_NOISE_WEIGHT)
         return tuning.STEP_LIMIT / decisions, tuning.NODE_LIMIT, noise_limit, least, weight, reuse

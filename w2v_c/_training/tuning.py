@@ -25,7 +25,8 @@ CBOW_NOISE_WEIGHT = 5 / 7
 # four times the weight. So CBOW's weight falls as the root of the context, down to this, which has the C tool's noise.
 LEAST_CBOW_NOISE_WEIGHT = 1 / 4
 # With few negatives or a narrow window, skip-gram lowers that weight, down to 1, to keep a pool of this size. A pool
-# of two or three would save little time, and push each of its words hard.
+# of two or three would save little time, and push each of its words hard. A window wider than the default
+# does not count for more here, as sentences cut it short and its blocks are split.
 SKIP_GRAM_POOL = 10
 # The most blocks of skip-gram that one negative serves, so that its row is fetched less often.
 NOISE_REUSE = 4
