@@ -21,7 +21,7 @@ def test_the_projector_files_line_up(model, tmp_path):
 
 @pytest.mark.parametrize("method", ["pca", "tsne"])
 def test_labels_on_a_map_do_not_overlap(model, method):
-    pytest.importorskip("sklearn")
+    pytest.importorskip("matplotlib")
     figure = analysis.plot_words(model.wv, ["t0w0", "t1w0", "t2w0"], neighbours=12, method=method)
     figure.draw_without_rendering()
     labels = figure.axes[0].texts
